@@ -1,0 +1,1 @@
+"""The Flask form and the JSON API."""

@@ -1,0 +1,1 @@
+"""Chinese text in, knowledge triples out. Importing this package loads no model."""

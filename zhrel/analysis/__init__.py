@@ -1,0 +1,1 @@
+"""Words, parts of speech, entities and dependency trees."""

@@ -1,0 +1,1 @@
+"""The relation models. Importing this package loads neither torch nor a model."""

@@ -1,0 +1,129 @@
+"""What one stage hands to the next. Offsets count code points, and an end is excluded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text, the file that it came from, and its id there."""
+
+    text: str
+    source: str = ""
+    id: str = ""
+    places: tuple[tuple[int, str], ...] = ()
+    """Where each page or row starts, and its name, in order: `(0, "page 1")`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """One sentence of a document, with its wrapped lines joined. It is never blank."""
+
+    text: str
+    """As the models read it."""
+    written: str
+    """In the user's own characters, and as long as `text`."""
+    offsets: Sequence[int]
+    """Each character's offset in the document."""
+    opens_paragraph: bool = False
+    heading: bool = False
+
+    @property
+    def start(self) -> int:
+        return self.offsets[0]
+
+    @property
+    def end(self) -> int:
+        return self.offsets[-1] + 1
+
+    def in_document(self, start: int, end: int) -> Span:
+        return self.offsets[start], self.offsets[end - 1] + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A stretch of a sentence that names something, or points to something named elsewhere."""
+
+    start: int
+    end: int
+    type: str = ""
+    score: float = 1.0
+    refers: bool = False
+    """True for 她 or 该公司, whose name stands elsewhere."""
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+OMITTED = Mention(0, 0, refers=True)
+"""The subject that a sentence leaves out, as in 毕业于浙江大学."""
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """A sentence's words and tree. `spans`, `pos`, `heads` and `deprels` have one item for each word."""
+
+    text: str
+    spans: tuple[Span, ...]
+    pos: tuple[str, ...]
+    heads: tuple[int, ...]
+    """Counted from 1, with 0 for the root."""
+    deprels: tuple[str, ...]
+    entities: tuple[Mention, ...] = ()
+    """In the analyser's own types: Nh, Ni and Ns for LTP."""
+    terms: tuple[Mention, ...] = ()
+    """Words of the user's dictionary, each with the type given there."""
+
+    @property
+    def words(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """What every relation model reads. The mentions need not fall on the edges of words."""
+
+    analysis: Analysis
+    subject: Mention
+    object: Mention
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A relation model's answer for one pair."""
+
+    scores: Mapping[str, float]
+    """From 0 to 1, for every label."""
+    qualifiers: Mapping[str, str] = field(default_factory=dict)
+    attention: tuple[tuple[float, ...], ...] = ()
+    """For each head, a weight for each word of `features.fit_words(pair)`. Empty if the model has none."""
+
+    @property
+    def label(self) -> str:
+        return max(self.scores, key=self.scores.__getitem__)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A relation between two mentions of one sentence."""
+
+    subject: Mention
+    relation: str | tuple[Span, ...]
+    """A label or, for an open triple, the stretches of the sentence that word it."""
+    object: Mention
+    score: float
+    qualifiers: Mapping[str, str | Span] = field(default_factory=dict)
+    phrases: tuple[Span, Span] | None = None
+    """For an open triple, the whole phrases around `subject` and `object`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """All that one sentence says by itself, before its pronouns are resolved."""
+
+    analysis: Analysis
+    mentions: tuple[Mention, ...]
+    links: tuple[Link, ...]

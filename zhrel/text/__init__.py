@@ -1,0 +1,1 @@
+"""From a document's characters to the sentences that the models read."""

@@ -1,0 +1,1 @@
+"""Corpus readers, trainers and metrics. Extraction never imports this package."""

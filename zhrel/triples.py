@@ -1,0 +1,68 @@
+"""The results that users receive."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """One end of a triple: the entity meant, and its mention. `document[start:end] == text`."""
+
+    name: str
+    type: str
+    text: str
+    start: int
+    end: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "type": self.type, "text": self.text, "start": self.start, "end": self.end}
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """The sentence, or the sentences, that state a triple."""
+
+    text: str
+    start: int
+    end: int
+    place: str = ""
+    """The page or row, in formats that have them."""
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {"text": self.text, "start": self.start, "end": self.end}
+        return {**fields, "place": self.place} if self.place else fields
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Triple:
+    """A fact found in a document. `str(triple)` is `叶莉-配偶-姚明`."""
+
+    source: str
+    doc: str
+    subject: Argument
+    relation: str
+    object: Argument
+    qualifiers: Mapping[str, str] = field(default_factory=dict, hash=False)
+    symmetric: bool = False
+    open: bool = False
+    score: float
+    evidence: Evidence
+
+    def __str__(self) -> str:
+        return f"{self.subject.name}-{self.relation}-{self.object.name}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--format jsonl` writes."""
+        return {
+            "source": self.source,
+            "doc": self.doc,
+            "subject": self.subject.to_dict(),
+            "relation": self.relation,
+            "object": self.object.to_dict(),
+            "qualifiers": dict(self.qualifiers),
+            "symmetric": self.symmetric,
+            "open": self.open,
+            "score": self.score,
+            "evidence": self.evidence.to_dict(),
+        }
