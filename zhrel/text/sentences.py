@@ -1,19 +1,96 @@
 """Splits a document into sentences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from zhrel.records import Sentence
+from zhrel.records import Sentence, Span
+from zhrel.text.lines import passages
 from zhrel.text.normalise import normalise
 
 MAX_SENTENCE = 300
-_SENTENCE = re.compile(rf"[^\s。！？][^。！？\r\n]{{0,{MAX_SENTENCE - 4}}}[。！？”]{{0,3}}")
+_LONGEST_HEADING = 40
+_LONGEST_TITLE = 100
+
+_CLOSERS = r"""[”’」』）)】"']{0,4}(?:\[\d{1,3}\]){0,5}"""
+_MARK = re.compile(
+    rf"""
+      《(?:[^《》]|《[^《》]{{0,40}}》){{0,{_LONGEST_TITLE}}}》 | 〈[^〈〉]{{0,40}}〉   # no sentence ends in a title,
+    | [（(][^（）()]{{0,80}}[^（）()。][）)]                                        # in an aside,
+    | (?<![：:，,])[“「][^“”「」。]{{0,20}}[”」]                                    # or in a quoted phrase
+    | (?P<stop>
+        (?: [。｡！？] | (?<![A-Za-z])[!?](?![A-Za-z0-9]) | [!?](?=\s)
+          | (?<=[一-鿿”」》）)])[.．](?=\s)
+          | (?<=[a-z]{{4}})\.(?=\s[A-Z])
+        ) [。｡！？!?]{{0,8}}+ (?>{_CLOSERS}) (?![，,、])
+      )
+    | (?P<semicolon>[；;]) | (?P<comma>，|(?<!\d),) | (?P<gap>[、：\s])
+    """,
+    re.VERBOSE,
+)
+_VISIBLE = re.compile(r"\S")
+_ZERO_WIDTH = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_NOT_IN_HEADING = re.compile(r"[。!?;,]|[.…]\Z")
+_LETTER = re.compile("[A-Za-zÀ-ɏ]")
 
 
 def split_sentences(text: str) -> Iterator[Sentence]:
     """Every sentence, lazily. None is blank, starts or ends with a space, or passes `MAX_SENTENCE` characters."""
-    for match in _SENTENCE.finditer(text):
-        written = match.group().rstrip()
-        if normalise(written).strip():
-            opens = match.start() == 0 or text[match.start() - 1] == "\n"
-            yield Sentence(normalise(written), written, range(match.start(), match.start() + len(written)), opens)
+    for lines, opens in passages(text):
+        if len(lines) == 1:
+            passage, offsets, (first, last) = text, range(len(text)), lines[0]
+            alone = opens and last - first <= _LONGEST_HEADING and bool(_VISIBLE.search(text, last))
+            yield from _sentences(passage, offsets, first, last, opens, alone)
+        else:
+            passage, places = _join(text, lines)
+            yield from _sentences(passage, places, 0, len(passage), opens, False)
+
+
+def _join(text: str, lines: list[Span]) -> tuple[str, list[int]]:
+    """Wrapped lines as one, with each character's offset. Only words in Latin letters need a space between them."""
+    pieces: list[str] = []
+    offsets: list[int] = []
+    for start, end in lines:
+        if pieces and _LETTER.match(text[start]) and (_LETTER.match(pieces[-1][-1]) or pieces[-1][-1] in ".,"):
+            pieces.append(" ")
+            offsets.append(start - 1)
+        pieces.append(text[start:end])
+        offsets.extend(range(start, end))
+    return "".join(pieces), offsets
+
+
+def _sentences(
+    passage: str, offsets: Sequence[int], first: int, last: int, opens: bool, alone: bool
+) -> Iterator[Sentence]:
+    start = first
+    while start < last:
+        end = _sentence_end(passage, start, last)
+        written, places = passage[start:end], offsets[start:end]
+        if _ZERO_WIDTH.search(written):
+            places = [place for place, char in zip(places, written, strict=True) if not _ZERO_WIDTH.match(char)]
+            written = _ZERO_WIDTH.sub("", written)
+        text = normalise(written)
+        if trimmed := text.strip():
+            left = len(text) - len(text.lstrip())
+            kept = slice(left, left + len(trimmed))
+            heading = alone and (start, end) == (first, last) and not _NOT_IN_HEADING.search(trimmed)
+            yield Sentence(trimmed, written[kept], places[kept], opens, heading)
+            opens = False
+        start = end
+
+
+def _sentence_end(passage: str, start: int, last: int) -> int:
+    """The first stop. Failing one within reach, the strongest pause, the later the better."""
+    limit = start + MAX_SENTENCE
+    pauses: dict[str, int] = {}
+    for mark in _MARK.finditer(passage, start, min(last, limit + _LONGEST_TITLE)):
+        if mark.end() > limit:
+            if mark.start() > start + MAX_SENTENCE // 3:
+                pauses.setdefault("gap", mark.start())
+            break
+        if mark.lastgroup == "stop":
+            return mark.end()
+        if mark.lastgroup and mark.end() > start + MAX_SENTENCE // 3:
+            pauses[mark.lastgroup] = mark.end()
+    if last <= limit:
+        return last
+    return pauses.get("semicolon") or pauses.get("comma") or pauses.get("gap") or limit
