@@ -1,0 +1,69 @@
+"""The bundled LTP model's backbone and word processors. Its config names them, and `ltp` builds them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from transformers import PretrainedConfig
+
+from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, pick
+
+
+@dataclass(frozen=True)
+class Encoded:
+    last_hidden_state: Tensor
+    read_words: Callable[[Tensor, Tensor], Tensor]
+
+
+class Backbone(nn.Module):
+    """A Bi-LSTM over characters and their hashed bigrams, and one over words that the word-level tasks share."""
+
+    def __init__(
+        self, characters: int, character_width: int, bigrams: int, bigram_width: int, units: int, dropout: float
+    ) -> None:
+        super().__init__()
+        self.config = PretrainedConfig()  # LTP hands this to AutoTokenizer.
+        self.characters = BoundedEmbedding(characters, character_width)
+        self.bigrams = BoundedEmbedding(bigrams, bigram_width)
+        self.character_count, self.bigram_count = characters, bigrams
+        self.character_lstm = BiLSTM(character_width + 2 * bigram_width, units, 2, dropout)
+        self.word_lstm = BiLSTM(2 * units, units, 1, dropout)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None) -> Encoded:
+        lengths = attention_mask.sum(1)
+        states = self.read_characters(input_ids, lengths)
+        return Encoded(states, partial(self.read_words, states, lengths))
+
+    def read_characters(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        """`ids` include [CLS] and [SEP], and padding is 0."""
+        edge = torch.zeros_like(ids[:, :1])
+        pairs = torch.cat([edge, ids], 1) * self.character_count + torch.cat([ids, edge], 1)
+        bigrams = self.bigrams(pairs % self.bigram_count)  # [batch, length + 1, bigram_width]
+        inputs = torch.cat([self.characters(ids), bigrams[:, :-1], bigrams[:, 1:]], -1)
+        return self.dropout(self.character_lstm(self.dropout(inputs), lengths))
+
+    def read_words(self, states: Tensor, lengths: Tensor, word_index: Tensor, word_mask: Tensor) -> Tensor:
+        """[batch, 1 + words, width], the root first. A word runs up to the next one's start."""
+        edge = torch.zeros_like(word_index[:, :1])
+        first = torch.cat([edge, word_index + 1], 1)
+        followed = torch.cat([word_mask.long(), edge], 1) > 0
+        last = torch.where(followed, torch.cat([word_index, edge], 1), lengths.unsqueeze(1) - 2)
+        words = (pick(states, first) + pick(states, last)) / 2
+        return self.dropout(self.word_lstm(words, word_mask.long().sum(1) + 1) + words)
+
+
+class WordsWithRoot(nn.Module):
+    def forward(
+        self, outputs: Encoded, attention_mask: Tensor, word_index: Tensor, word_attention_mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        return outputs.read_words(word_index, word_attention_mask), word_attention_mask
+
+
+class Words(nn.Module):
+    def forward(
+        self, outputs: Encoded, attention_mask: Tensor, word_index: Tensor, word_attention_mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        return outputs.read_words(word_index, word_attention_mask)[:, 1:], word_attention_mask

@@ -1,0 +1,32 @@
+"""Layers whose values stay between -1 and 1, so that 8 bits hold them on a scale that no batch can move."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+
+class BoundedEmbedding(nn.Embedding):
+    def reset_parameters(self) -> None:
+        nn.init.normal_(self.weight, std=0.2)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return torch.tanh(super().forward(ids))
+
+
+class BiLSTM(nn.Module):
+    """Stacked layers over bounded inputs. Padding reaches neither direction, and comes out as zeros."""
+
+    def __init__(self, inputs: int, units: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        between = dropout if layers > 1 else 0.0
+        self.lstm = nn.LSTM(inputs, units, layers, batch_first=True, bidirectional=True, dropout=between)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
+        return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]
+
+
+def pick(states: Tensor, positions: Tensor) -> Tensor:
+    """[batch, length, width] at [batch, count] positions gives [batch, count, width]."""
+    rows = torch.arange(states.shape[0], device=states.device).unsqueeze(1) * states.shape[1]
+    return nn.functional.embedding(positions + rows, states.flatten(0, 1))
