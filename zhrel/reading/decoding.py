@@ -2,26 +2,88 @@
 
 import codecs
 import io
-from typing import BinaryIO, TextIO
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO, TextIO
 
-from zhrel.errors import InputError
+from zhrel.reading import limits
+from zhrel.reading.errors import ReadError
 
 _SAMPLE = 200_000
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs"]
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+
+# No codec yields a lone surrogate, so one can mark a bad byte until its line is known.
+_BAD_BYTE = "\udfff"
+codecs.register_error("zhrel-mark", lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
 
 
-def check_encoding(encoding: str | None) -> None:
-    try:
-        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}; try utf-8, gb18030, big5 or utf-16") from None
+class _Replay(io.RawIOBase):
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def peek(file: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
+    """The first bytes, and a file that still holds them. A pipe will do."""
+    head = file.read(size)
+    if not file.seekable():
+        return head, io.BufferedReader(_Replay(head, file))
+    file.seek(-len(head), io.SEEK_CUR)
+    return head, file
+
+
+def _detect(data: bytes) -> str:
+    import chardet
+
+    # A page may open with megabytes of script, which say nothing about its encoding.
+    telling = _NOT_ASCII.search(data)
+    start = max(0, telling.start() - 100) // 4 * 4 if telling else 0
+    sample = data[start : start + _SAMPLE + 4]
+    found = chardet.detect(
+        sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding="utf-8"
+    )
+    return found["encoding"] or "utf-8"
+
+
+def check(text: str, source: str, encoding: str, line: int = 1) -> str:
+    """`text`, which starts on that line, unless it shows that the bytes were not text in that encoding."""
+    if (bad := text.find(_BAD_BYTE)) >= 0:
+        line += text.count("\n", 0, bad)
+        raise ReadError(
+            f"{source}, line {line}: not valid {encoding} text; "
+            "name the encoding with --encoding (gb18030, big5, utf-16-le), or save the file as UTF-8",
+            "encoding",
+        )
+    if "\0" in text:
+        raise ReadError(f"{source}: binary data, not text; if it is UTF-16, add --encoding utf-16-le", "binary")
+    return text
+
+
+def open_text(file: BinaryIO, encoding: str | None) -> tuple[TextIO, str]:
+    """A stream of text with its line ends as they are, and its encoding's name. Pass what it gives to `check`."""
+    head, file = peek(file, 5 * _SAMPLE)
+    encoding = encoding or _detect(head)
+    return io.TextIOWrapper(file, encoding, errors="zhrel-mark", newline=""), encoding
 
 
 def decode(data: bytes, source: str, encoding: str | None = None) -> str:
-    import chardet
+    encoding = encoding or _detect(data)
+    return check(data.decode(encoding, "zhrel-mark"), source, encoding).removeprefix("\ufeff")
 
-    encoding = encoding or chardet.detect(data)["encoding"] or "utf-8"
-    try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError:
-        raise InputError(f"{source}: not valid {encoding} text; name its encoding with --encoding") from None
+
+def read_lines(file: BinaryIO, source: str, encoding: str | None) -> Iterator[str]:
+    text, encoding = open_text(file, encoding)
+    for number, line in enumerate(iter(lambda: text.readline(limits.RECORD + 1), ""), 1):
+        check(line, source, encoding, number)
+        if len(line) > limits.RECORD:
+            raise ReadError(f"{source}, line {number}: over the limit of {limits.RECORD:,} characters", "too-large")
+        # Files joined with `cat` have a byte order mark each.
+        yield line.removeprefix("\ufeff")

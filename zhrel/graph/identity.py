@@ -1,0 +1,76 @@
+"""Which mentions are one node."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+from zhrel.errors import InputError
+from zhrel.reading.decoding import decode
+from zhrel.text.normalise import normalise
+from zhrel.triples import Argument, Triple
+
+Aliases = str | Path | Mapping[str, str]
+
+_SPACE_BY_CHINESE = re.compile(r" (?=[^\x00-ɏ])|(?<=[^\x00-ɏ]) ")
+
+
+def stable_id(*parts: str | int) -> str:
+    """The same in every run and release: users' databases hold these."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
+
+
+def name_key(name: str) -> str:
+    key = _SPACE_BY_CHINESE.sub("", " ".join(normalise(name).casefold().split()))
+    return key[1:-1] if key.startswith("《") and key.endswith("》") and key.count("《") == 1 else key
+
+
+class Identity:
+    """`aliases` is a file, or a mapping from an alias to its main name. Types in `per_document` merge only there."""
+
+    def __init__(self, aliases: Aliases | None = None, per_document: Collection[str] = ()) -> None:
+        if isinstance(aliases, Mapping):
+            self._main_names = _resolve(("aliases", alias, main) for alias, main in aliases.items())
+        else:
+            self._main_names = _resolve(_read_aliases(aliases)) if aliases else {}
+        self._per_document = {per_document} if isinstance(per_document, str) else set(per_document)
+
+    def node(self, triple: Triple, argument: Argument) -> tuple[str, str]:
+        """The id and name of the node at one end of a triple."""
+        key = name_key(argument.name)
+        if main := self._main_names.get(key):
+            return stable_id(argument.type, name_key(main)), main
+        if argument.type in self._per_document or "all" in self._per_document:
+            return stable_id(argument.type, key, triple.source, triple.doc), argument.name
+        return stable_id(argument.type, key), argument.name
+
+
+def _read_aliases(path: str | Path) -> Iterable[tuple[str, str, str]]:
+    import csv
+
+    try:
+        lines = decode(Path(path).read_bytes(), str(path)).splitlines()
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the aliases: {error.strerror}") from None
+    for number, line in enumerate(lines, 1):
+        if line.lstrip().startswith("#"):
+            continue
+        separator = next((mark for mark in "\t,;，；、" if mark in line), ",")
+        cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
+        names = [cell.strip() for cell in cells if cell.strip()]
+        if len(names) == 1:
+            raise InputError(f"{path}, line {number}: expected the main name and its aliases, with commas between")
+        for alias in names[1:]:
+            yield f"{path}, line {number}", alias, names[0]
+
+
+def _resolve(entries: Iterable[tuple[str, str, str]]) -> dict[str, str]:
+    """The main name for each key, a main name's own included."""
+    main_names: dict[str, str] = {}
+    for where, alias, main in entries:
+        for name in (main, alias):
+            known = main_names.setdefault(name_key(name), main)
+            if name_key(known) != name_key(main):
+                raise InputError(f"{where}: {name} already belongs to {known}; give each entity one main name")
+    return main_names

@@ -1,0 +1,71 @@
+"""JSON lines, and a JSON array of the same records."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, dropwhile
+from typing import Any, BinaryIO
+
+from zhrel.reading import limits
+from zhrel.reading.decoding import read_lines
+from zhrel.reading.errors import Item, ReadError
+from zhrel.reading.options import ReadOptions
+from zhrel.records import Document
+
+_ONE_VALUE = re.compile(r"\s*(\[|\{\s*\Z)")
+
+
+def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
+    lines = dropwhile(lambda item: not item[1].strip(), enumerate(read_lines(file, source, options.encoding), 1))
+    first = next(lines, None)
+    if first is None:
+        return
+    if _ONE_VALUE.match(first[1]):
+        value = _parse(_joined(chain([first], lines), source), source, first[0])
+        for number, record in enumerate(value if isinstance(value, list) else [value], 1):
+            yield _document(record, source, number, f"{source}, record {number}", options)
+        return
+    for number, line in chain([first], lines):
+        if line.strip():
+            try:
+                yield _document(
+                    _parse(line.rstrip(), source, number), source, number, f"{source}, line {number}", options
+                )
+            except ReadError as error:
+                yield error
+
+
+def _joined(lines: Iterator[tuple[int, str]], source: str) -> str:
+    data = bytearray()
+    for _, line in lines:
+        data += line.encode()
+        if len(data) > limits.HTML_OR_JSON:
+            raise limits.too_large(source, limits.HTML_OR_JSON, "a JSON array, unlike JSON lines,")
+    return data.decode()
+
+
+def _parse(text: str, source: str, line: int) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        problem = f"line {line + error.lineno - 1}: not valid JSON ({error.msg}: column {error.colno})"
+    except RecursionError:
+        problem = f"line {line}: the JSON is nested too deeply"
+    except ValueError:
+        problem = f"line {line}: a number is too long"
+    raise ReadError(f'{source}, {problem}; each record should be like {{"text": "…"}}', "record")
+
+
+def _document(record: Any, source: str, number: int, where: str, options: ReadOptions) -> Item:
+    if not isinstance(record, dict):
+        return ReadError(f'{where}: expected an object such as {{"text": "…"}}', "record")
+    field = options.text_column or "text"
+    for name, flag in ((field, "--text-column"), (options.id_column, "--id-column")):
+        if name and name not in record:
+            fields = list(record)[:20]
+            message = f'{where}: no "{name}" field; choose one with {flag} (there are: {", ".join(fields) or "none"})'
+            return ReadError(message, "column", fields)
+    text, given = record[field], record.get(options.id_column or "id")
+    if not isinstance(text, str):
+        return ReadError(f'{where}: "{field}" must be a string', "record")
+    return Document(text, source, str(number if given in (None, "") else given))

@@ -1,0 +1,75 @@
+"""What a file is, by its name and its first bytes."""
+
+import re
+from pathlib import PurePath
+
+from zhrel.reading.errors import Kind, ReadError
+
+READERS = {
+    "txt": ("plain", "read"),
+    "md": ("markup", "read_markdown"),
+    "markdown": ("markup", "read_markdown"),
+    "html": ("markup", "read_html"),
+    "htm": ("markup", "read_html"),
+    "xhtml": ("markup", "read_html"),
+    "shtml": ("markup", "read_html"),
+    "jsonl": ("jsonl", "read"),
+    "ndjson": ("jsonl", "read"),
+    "json": ("jsonl", "read"),
+    "csv": ("tables", "read_csv"),
+    "tsv": ("tables", "read_csv"),
+    "docx": ("office", "read_word"),
+    "xlsx": ("office", "read_excel"),
+    "xlsm": ("office", "read_excel"),
+    "pdf": ("pdf", "read"),
+}
+"""Each extension's module and function."""
+
+_PICTURE: tuple[Kind, str] = "picture", "a picture; run OCR on it first, and give zhrel the text"
+_ARCHIVE: tuple[Kind, str] = "unsupported", "an archive; unpack it, and give zhrel the folder"
+_OTHER_DOCUMENTS: dict[str, tuple[Kind, str]] = {
+    "doc wps": ("old-format", "an old Word file; save it as .docx"),
+    "xls et": ("old-format", "an old Excel file; save it as .xlsx"),
+    "rtf odt pages": ("unsupported", "a word processor's format that zhrel does not read; save it as .docx"),
+    "ods numbers": ("unsupported", "a spreadsheet format that zhrel does not read; save it as .xlsx"),
+    "ppt pptx dps": ("unsupported", "a slide show; export it as PDF"),
+    "mht mhtml": ("unsupported", "a web archive; save the page as HTML"),
+    "epub mobi caj ofd": ("unsupported", "a book format that zhrel does not read; convert it to text or PDF"),
+}
+UNREAD_DOCUMENTS = {suffix: why for suffixes, why in _OTHER_DOCUMENTS.items() for suffix in suffixes.split()}
+"""Formats that hold text: even in a folder, not reading one is a failure."""
+_UNREAD = (
+    UNREAD_DOCUMENTS
+    | dict.fromkeys(("png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp", "heic"), _PICTURE)
+    | dict.fromkeys(("zip", "gz", "bz2", "xz", "7z", "rar", "tar", "tgz"), _ARCHIVE)
+)
+_SIGNATURES: dict[tuple[bytes, ...], tuple[Kind, str]] = {
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"): _PICTURE,
+    (b"\x1f\x8b", b"Rar!\x1a", b"7z\xbc\xaf"): _ARCHIVE,
+    (b"{\\rtf",): UNREAD_DOCUMENTS["rtf"],
+    (b"\xd0\xcf\x11\xe0",): (
+        "old-format",
+        "an old Word or Excel file (.doc, .xls), or one with a password; save it as .docx or .xlsx, with no password",
+    ),
+}
+_JSON_RECORD = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.IGNORECASE)
+
+
+def extension(name: str) -> str:
+    return PurePath(name).suffix[1:].lower()
+
+
+def format_of(source: str, head: bytes, chosen: str | None) -> str:
+    """A key of `READERS`. Where the name says nothing, as on standard input, the first bytes decide."""
+    suffix = chosen or extension(source)
+    why = _UNREAD.get(suffix) or next((why for marks, why in _SIGNATURES.items() if head.startswith(marks)), None)
+    if not why and head.startswith(b"PK\x03\x04") and READERS.get(suffix, ("",))[0] != "office":
+        why = "unsupported", "an archive, or a Word or Excel file under another name; give it its true extension"
+    if why:
+        raise ReadError(f"{source}: {why[1]}", why[0])
+    if head.startswith(b"%PDF-"):
+        return "pdf"
+    if suffix in READERS:
+        return suffix
+    return "jsonl" if _JSON_RECORD.match(head) else "html" if _WEB_PAGE.match(head) else "txt"

@@ -1,0 +1,20 @@
+"""GraphML, for Gephi, Cytoscape and NetworkX."""
+
+from typing import BinaryIO
+
+import networkx
+
+from zhrel.graph.merging import Graph
+from zhrel.graph.views import as_networkx
+from zhrel.writing.escaping import as_json, printable
+
+
+def write_graphml(graph: Graph, out: BinaryIO) -> None:
+    network = as_networkx(graph)
+    # GraphML has no lists, so those become JSON. Gephi shows `label`.
+    for *_, fields in (*network.nodes(data=True), *network.edges(data=True)):
+        fields["label"] = fields.get("name") or fields.get("relation", "")
+        for name, value in fields.items():
+            if isinstance(value, str | list | dict):
+                fields[name] = printable(value) if isinstance(value, str) else as_json(value)
+    networkx.write_graphml(network, out, named_key_ids=True)

@@ -1,0 +1,91 @@
+"""CSV and Excel: a row for each fact."""
+
+import codecs
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import BinaryIO
+
+from zhrel.errors import InputError
+from zhrel.graph.merging import Edge, Graph, Support
+from zhrel.writing.escaping import printable
+from zhrel.writing.lines import one_line
+
+Cell = str | int | float
+
+# fmt: off
+_COLUMNS = (
+    "subject", "relation", "object", "subject_type", "object_type", "qualifiers", "score", "count", "evidence",
+    "sources", "id", "subject_id", "object_id",
+)
+# fmt: on
+_CELL = 16_000
+"""Excel's cell holds 32,767 UTF-16 units, and a character may take two."""
+_SHEET = 1_048_576
+
+
+def _cellfuls(edge: Edge) -> Iterator[list[Support]]:
+    group: list[Support] = []
+    size = 0
+    for support in edge.evidence:
+        length = max(len(support.text), len(support.where)) + 1
+        if group and size + length > _CELL:
+            yield group
+            group, size = [], 0
+        group.append(support)
+        size += length
+    yield group
+
+
+def _fact_rows(graph: Graph) -> Iterator[Sequence[Cell]]:
+    """A fact with more evidence than a cell holds goes on in further rows."""
+    yield _COLUMNS
+    for edge in graph.edges.values():
+        subject, obj = edge.subject, edge.object
+        qualifiers = "; ".join(f"{name}={value}" for name, value in edge.qualifiers)
+        fact = (subject.name, edge.relation, obj.name, subject.type, obj.type, qualifiers, edge.score)
+        for group in _cellfuls(edge):
+            evidence = "\n".join(one_line(support.text) for support in group)
+            sources = "\n".join(one_line(support.where) for support in group)
+            yield *fact, len(group), evidence, sources, edge.id, subject.id, obj.id
+
+
+def _inert(cell: Cell) -> Cell:
+    if not isinstance(cell, str):
+        return cell
+    runs = cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell.startswith(("\t", "\r"))
+    return printable(f"'{cell}" if runs else cell)
+
+
+def write_csv(graph: Graph, out: BinaryIO) -> None:
+    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(out), quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(_inert, row) for row in _fact_rows(graph))
+
+
+def write_excel(graph: Graph, out: BinaryIO) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    if max(len(graph.nodes) + 1, sum(1 for _ in islice(_fact_rows(graph), _SHEET + 1))) > _SHEET:
+        raise InputError(f"the graph has more than Excel's {_SHEET:,} rows; write it as CSV")
+    book = Workbook(write_only=True)
+
+    def add_sheet(title: str, widths: Sequence[int], rows: Iterable[Sequence[Cell]]) -> None:
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        for letter, width in zip("ABCDEFGHIJ", widths, strict=False):
+            sheet.column_dimensions[letter].width = width
+        for row in rows:
+            cells = [WriteOnlyCell(sheet, printable(value) if isinstance(value, str) else value) for value in row]
+            for cell, value in zip(cells, row, strict=True):
+                if isinstance(value, str):
+                    cell.data_type = "s"
+                    # Keeps it text even after someone edits the cell.
+                    cell.quotePrefix = _inert(value) != printable(value)
+            sheet.append(cells)
+
+    add_sheet("facts", (22, 12, 22, 12, 12, 18, 7, 7, 70, 30), _fact_rows(graph))
+    entities = [(node.name, node.type, "\n".join(node.names), node.id) for node in graph.nodes.values()]
+    add_sheet("entities", (26, 10, 40, 24), [("name", "type", "names", "id"), *entities])
+    book.save(out)

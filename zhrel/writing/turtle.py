@@ -1,0 +1,64 @@
+"""RDF in Turtle. Each fact is a plain triple, and also an `rdf:Statement` that carries its evidence."""
+
+import re
+from typing import BinaryIO
+from urllib.parse import quote
+
+import rdflib
+from rdflib import RDF, RDFS, SKOS, Literal, Namespace, URIRef
+
+from zhrel.graph.identity import name_key, stable_id
+from zhrel.graph.merging import Graph, in_fixed_direction
+from zhrel.writing.escaping import printable
+
+_SPACES = {
+    name: Namespace(f"urn:zhrel:{name}:") for name in ("entity", "type", "relation", "qualifier", "fact", "evidence")
+}
+_TERMS = Namespace("urn:zhrel:term:")
+
+
+def _iri(space: str, name: str) -> URIRef:
+    """Chinese stays readable, as an IRI allows."""
+    return _SPACES[space][re.sub("[^一-鿿]", lambda match: quote(match[0], safe=""), printable(name))]
+
+
+def _text(text: str) -> Literal:
+    return Literal(printable(text))
+
+
+def write_turtle(graph: Graph, out: BinaryIO) -> None:
+    rdf = rdflib.Graph()
+    for prefix, space in {**_SPACES, "zhrel": _TERMS}.items():
+        rdf.bind(prefix, space)
+    for node in graph.nodes.values():
+        entity = _iri("entity", node.id)
+        rdf.add((entity, RDFS.label, _text(node.name)))
+        if node.type:
+            rdf.add((entity, RDF.type, _iri("type", node.type)))
+        for name in node.names.keys() - {node.name}:
+            rdf.add((entity, SKOS.altLabel, _text(name)))
+    for edge in map(in_fixed_direction, graph.edges.values()):
+        subject, obj = _iri("entity", edge.subject.id), _iri("entity", edge.object.id)
+        relation = _iri("relation", name_key(edge.relation) if edge.open else edge.relation)
+        fact = _iri("fact", edge.id)
+        rdf.add((subject, relation, obj))
+        if edge.symmetric:
+            rdf.add((obj, relation, subject))
+        rdf.add((relation, RDFS.label, _text(edge.relation)))
+        for term, value in {
+            RDF.type: RDF.Statement,
+            RDF.subject: subject,
+            RDF.predicate: relation,
+            RDF.object: obj,
+        }.items():
+            rdf.add((fact, term, value))
+        for name, text in edge.qualifiers:
+            rdf.add((fact, _iri("qualifier", name), _text(text)))
+        for support in edge.evidence:
+            fields = support.to_dict()
+            evidence = _iri("evidence", stable_id(edge.id, *fields.values()))
+            rdf.add((fact, _TERMS["evidence"], evidence))
+            rdf.add((evidence, _TERMS["score"], Literal(support.score)))
+            for name, field in fields.items():
+                rdf.add((evidence, _TERMS[name], _text(field) if isinstance(field, str) else Literal(field)))
+    rdf.serialize(out, format="turtle", encoding="utf-8")
