@@ -1,10 +1,18 @@
 """The contract that every relation model meets."""
 
-from collections.abc import Sequence
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Protocol
+from typing import Any, ClassVar, Protocol, Self
 
+from zhrel.models.folder import write_config
+from zhrel.models.settings import Settings
+from zhrel.models.task import Task
 from zhrel.records import Pair, Prediction
+
+VOCABULARY = "vocabulary.json"
 
 
 class RelationModel(Protocol):
@@ -22,3 +30,40 @@ class RelationModel(Protocol):
 
     def save(self, folder: Path) -> None:
         """Writes the config and the weights into a folder that exists."""
+
+
+class PairModel(ABC):
+    """A relation model that `zhrel train` can make: a `Network`, or an `Estimator` that fits itself."""
+
+    name: ClassVar[str]
+    defaults: ClassVar[Settings]
+    task: Task
+    settings: Any
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return self.task.labels
+
+    @property
+    def language(self) -> str:
+        return self.task.language
+
+    @abstractmethod
+    def predict(self, pairs: Sequence[Pair]) -> list[Prediction]: ...
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def load(cls, folder: Path, task: Task, settings: Any, device: str) -> Self: ...
+
+    def describe(self, folder: Path, vocabulary: Mapping[str, Any]) -> None:
+        """Writes the config, from which the registry rebuilds the task and the settings, and the vocabulary."""
+        config = {"model": self.name, "per": "pair", **self.task.to_dict(), "settings": asdict(self.settings)}
+        write_config(folder, config)
+        (folder / VOCABULARY).write_text(json.dumps(vocabulary, ensure_ascii=False), encoding="utf-8")
+
+
+def read_vocabulary(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / VOCABULARY).read_bytes())

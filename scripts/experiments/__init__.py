@@ -1,0 +1,1 @@
+"""The runs behind docs/results.md: `python -m scripts.experiments --help`."""
