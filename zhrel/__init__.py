@@ -4,13 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from zhrel.api import extract, read, save, to_networkx, to_rows
     from zhrel.errors import ZhrelError
     from zhrel.extraction.extractor import Extractor
+    from zhrel.records import Document
     from zhrel.triples import Triple
 
-__all__ = ["Extractor", "Triple", "ZhrelError"]
+__all__ = ["Document", "Extractor", "Triple", "ZhrelError", "extract", "read", "save", "to_networkx", "to_rows"]
 
 _HOMES = {
+    "Document": "zhrel.records",
     "Extractor": "zhrel.extraction.extractor",
     "Triple": "zhrel.triples",
     "ZhrelError": "zhrel.errors",
@@ -18,9 +21,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'zhrel' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_HOMES.get(name, "zhrel.api")), name)
 
 
 def __dir__() -> list[str]:

@@ -1,3 +1,170 @@
+"""`zhrel extract` and `zhrel analyze`."""
+
+import re
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from zhrel.cli import options
+from zhrel.errors import InputError
+
+if TYPE_CHECKING:
+    from zhrel.jobs.reporting import Reporter
+    from zhrel.reading.options import ReadOptions
+
 app = typer.Typer()
+
+_FORMATS = "table, text, jsonl, csv, xlsx, graphml, turtle, cypher, neo4j or html"
+
+
+def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> typer.models.OptionInfo:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+@app.command()
+def extract(
+    paths: options.Paths = None,
+    output: Annotated[
+        Path | None, _option("Output", "Write here, in the format of its extension.", "--output", "-o", metavar="FILE")
+    ] = None,
+    format: Annotated[str | None, _option("Output", f"{_FORMATS}.", "--format", "-f", metavar="NAME")] = None,
+    aliases: Annotated[
+        Path | None, _option("Output", "Names to merge: a main name and its aliases on each line.", metavar="FILE")
+    ] = None,
+    per_document: Annotated[
+        list[str] | None,
+        _option("Output", "Keep namesakes of these types (人物,作品 or all) apart by document.", metavar="TYPES"),
+    ] = None,
+    threshold: Annotated[float | None, _option("Triples", "The least score, from 0 to 1.", metavar="T")] = None,
+    open: Annotated[bool, _option("Triples", "Relations in the text's own words, not the model's.", "--open")] = False,
+    relations: Annotated[list[str] | None, _option("Triples", "Keep only these: 配偶,父亲.", metavar="NAMES")] = None,
+    encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
+    input_format: options.InputFormat = None,
+    model: options.Model = None,
+    ltp: options.Ltp = None,
+    dictionary: options.Dictionary = None,
+    segmenter: options.Segmenter = "ltp",
+    device: options.Device = "cpu",
+    workers: Annotated[int, _option("Long jobs", "Processes on this machine.", metavar="N")] = 1,
+    scheduler: Annotated[str | None, _option("Long jobs", "Run on this Dask cluster.", metavar="ADDRESS")] = None,
+    resume: Annotated[bool, _option("Long jobs", "Go on with a job that was stopped.", "--resume")] = False,
+    quiet: Annotated[bool, _option("Long jobs", "Show no progress.", "--quiet", "-q")] = False,
+) -> None:
+    """Find the triples in documents."""
+    from zhrel.graph.identity import Identity
+    from zhrel.jobs.job import Job
+    from zhrel.jobs.reporting import Reporter
+    from zhrel.jobs.settings import Models
+    from zhrel.writing.formats import FORMATS, choose_format
+    from zhrel.writing.saving import check_output, is_stream
+
+    output = None if output == Path("-") else output
+    to_file = output if output and not is_stream(output) else None
+    on_screen = output is None and sys.stdout.isatty()
+    format = choose_format(format or (None if to_file else "table" if on_screen else "text"), output)
+    if on_screen and FORMATS[format].binary:
+        raise InputError(f"{format} is not for a terminal; name a file with -o")
+    if resume and not to_file:
+        raise InputError("--resume needs the -o FILE of the job that was stopped")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError("--threshold must be from 0 to 1")
+    if workers < 1 or (workers > 1 and scheduler is not None):
+        raise InputError("give either --workers, with 1 or more, or --scheduler, which uses the cluster's workers")
+
+    reporter = Reporter(redraw=sys.stderr.isatty() and not on_screen, quiet=quiet or (on_screen and format == "table"))
+    if (aliases or per_document) and not FORMATS[format].merged:
+        reporter.say(f"--aliases and --per-document shape a graph; the {format} format gives each triple as found")
+    files = _files(paths, reporter)
+    if to_file:
+        check_output(to_file, format, [*files, *filter(None, (dictionary, aliases))])
+    job = Job(
+        files=files,
+        reading=_reading(encoding, text_column, id_column, input_format, in_parts=format != "html"),
+        models=Models(model, ltp, str(dictionary) if dictionary else None, segmenter, device),
+        threshold=threshold,
+        open=open,
+        relations=_names(relations, "--relations") or None,
+        format=format,
+        identity=Identity(aliases, _names(per_document, "--per-document")),
+        workers=workers,
+        scheduler=scheduler,
+        reporter=reporter,
+    )
+    if to_file:
+        job.to_file(to_file, resume)
+    else:
+        with ExitStack() as stack:
+            job.to_stream(stack.enter_context(output.open("wb")) if output else sys.stdout.buffer)
+    raise typer.Exit(reporter.status())
+
+
+@app.command()
+def analyze(
+    paths: options.Paths = None,
+    format: Annotated[str, _option("Output", "jsonl or conllu.", "--format", "-f", metavar="NAME")] = "jsonl",
+    encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
+    input_format: options.InputFormat = None,
+    ltp: options.Ltp = None,
+    dictionary: options.Dictionary = None,
+    segmenter: options.Segmenter = "ltp",
+    device: options.Device = "cpu",
+) -> None:
+    """Give each sentence's words, parts of speech, entities and dependency tree."""
+    from zhrel.analysis.analyser import Analyser
+    from zhrel.jobs.reporting import Reporter
+    from zhrel.reading.files import read_files
+    from zhrel.writing.analyses import analysed_sentences, as_conllu
+    from zhrel.writing.escaping import as_json
+
+    if format not in ("jsonl", "conllu"):
+        raise InputError(f"unknown format {format!r}; choose jsonl or conllu")
+    reporter = Reporter(redraw=sys.stderr.isatty(), quiet=sys.stdout.isatty())
+    reading = _reading(encoding, text_column, id_column, input_format, in_parts=True)
+    documents = read_files(_files(paths, reporter), reading, reporter.problem)
+    analyser = Analyser(ltp, dictionary=dictionary, segmenter=segmenter, device=device)
+    last = None
+    for number, sentence in enumerate(analysed_sentences(analyser, documents), 1):
+        sys.stdout.buffer.write(
+            (as_conllu(sentence, number) if format == "conllu" else as_json(sentence) + "\n").encode()
+        )
+        sys.stdout.buffer.flush()
+        reporter.advance(
+            sentence["source"], len(sentence["text"]), last != (last := (sentence["source"], sentence["doc"]))
+        )
+    reporter.clear()
+    raise typer.Exit(reporter.status())
+
+
+def _files(paths: list[str] | None, reporter: "Reporter") -> list[str]:
+    from zhrel.reading.files import STANDARD_INPUT, find_files
+
+    if not paths and sys.stdin.isatty():
+        raise InputError("give a file or a folder, or pipe text in: echo 叶莉是姚明的妻子。 | zhrel extract")
+    return find_files(paths or [STANDARD_INPUT], reporter.problem)
+
+
+def _reading(
+    encoding: str | None, text_column: str | None, id_column: str | None, format: str | None, *, in_parts: bool
+) -> "ReadOptions":
+    from zhrel.reading.kinds import READERS
+    from zhrel.reading.options import ReadOptions
+
+    format = format and format.lower().lstrip(".")
+    if format and format not in READERS:
+        raise InputError(f"unknown input format {format!r}; choose from {', '.join(READERS)}")
+    return ReadOptions(encoding, text_column, id_column, format, in_parts)
+
+
+def _names(values: list[str] | None, flag: str) -> list[str]:
+    """An option's names, whether it is repeated or holds a list in either language's commas."""
+    names = [name for value in values or () for name in re.split(r"[,，、;；\s]+", value) if name]
+    if values and not names:
+        raise InputError(f"{flag} needs at least one name")
+    return names

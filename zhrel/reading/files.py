@@ -91,6 +91,8 @@ def _items_of(source: str, options: ReadOptions) -> Iterator[Document | ZhrelErr
         yield error
     except OSError as error:
         yield InputError(f"{source}: {error.strerror or error}")
+    except MemoryError:
+        yield ReadError(f"{source}: not enough memory to read it; split it", "too-large")
 
 
 def _items(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:

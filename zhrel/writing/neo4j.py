@@ -69,8 +69,8 @@ def _name(text: str) -> str:
 
 def _add(variable: str, field: str, item: str) -> str:
     """Appends to a list property, unless the item is there."""
-    target = f"{variable}.{field}"
-    return f"WITH {variable}, {_string(item)} AS item WHERE NOT item IN coalesce({target}, []) SET {target} = coalesce({target}, []) + [item]"
+    items = f"coalesce({variable}.{field}, [])"
+    return f"WITH {variable}, {_string(item)} AS x WHERE NOT x IN {items} SET {variable}.{field} = {items} + [x]"
 
 
 def _statements(graph: Graph) -> Iterator[str]:

@@ -2,10 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
 
 from zhrel.errors import InputError
 from zhrel.graph.identity import Identity
@@ -37,34 +35,23 @@ def check_output(path: Path, format: str, inputs: Iterable[str | Path]) -> None:
             raise InputError(f"{path} would overwrite the input {source}; write the output somewhere else")
 
 
-@contextmanager
-def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block succeeds. It is drafted beside it, or in `scratch`."""
-    if is_stream(path):
-        with path.open("wb") as stream:
-            yield stream
-        return
-    path = path.resolve()
-    draft = scratch / f"draft-{path.name}" if scratch else path.with_name(f".zhrel-{os.urandom(6).hex()}")
-    try:
-        with draft.open("wb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def save(path: Path, format: str, results: Iterable[Result], identity: Identity, scratch: Path | None = None) -> None:
+def draft(scratch: Path, path: Path, format: str, results: Iterable[Result], identity: Identity) -> list[Path]:
+    """Writes, in the folder `scratch`, a file for each of the targets of `path`."""
     if targets(path, format) == [path]:
-        with replacing(path, scratch) as file:
+        with (scratch / "draft").open("wb") as file:
             write(format, results, file, identity)
-        return
-    files = bulk_files(graph_of(results, identity))
-    path.mkdir(exist_ok=True)
-    with ExitStack() as stack:
-        for name, data in files.items():
-            stack.enter_context(replacing(path / name, scratch)).write(data)
+        return [scratch / "draft"]
+    for name, data in bulk_files(graph_of(results, identity)).items():
+        (scratch / name).write_bytes(data)
+    return [scratch / name for name in BULK_FILES]
+
+
+def publish(drafts: list[Path], path: Path, format: str) -> None:
+    """Moves finished drafts into place, following links and keeping an earlier file's permissions."""
+    for finished, target in zip(drafts, targets(path, format) if len(drafts) > 1 else [path], strict=True):
+        with finished.open("r+b") as file:
+            os.fsync(file.fileno())
+        target.parent.mkdir(exist_ok=True)
+        if target.exists():
+            shutil.copymode(target, finished)
+        shutil.move(finished, target.resolve())

@@ -1,0 +1,1 @@
+"""Long runs: over many cores or machines, past failing documents, and across a restart."""
