@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -67,3 +68,39 @@ class Words(nn.Module):
         self, outputs: Encoded, attention_mask: Tensor, word_index: Tensor, word_attention_mask: Tensor
     ) -> tuple[Tensor, Tensor]:
         return outputs.read_words(word_index, word_attention_mask)[:, 1:], word_attention_mask
+
+
+class Stages(nn.Module):
+    """A loaded model as steps over plain tensors, for export. Words and trees are settled between them."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.backbone, self.heads = model.backbone, model.task_heads
+
+    def characters(self, ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        states = self.backbone.read_characters(ids, lengths)
+        logits = self.heads["cws"](states).logits[:, 1:]
+        return states, logits[..., 1] > logits[..., 0]
+
+    def words(self, states: Tensor, lengths: Tensor, word_index: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """`word_index` is padded with -1."""
+        words = self.backbone.read_words(states, lengths, word_index.clamp(min=0), word_index >= 0)
+        pos, entities = (self.heads[task](words).logits[:, 1:].argmax(-1) for task in ("pos", "ner"))
+        parser = self.heads["dep"]
+        arc_heads, arc_dependents = parser.mlp_arc(words).chunk(2, -1)
+        return pos, entities, parser.arc_atten.onnx_forward(arc_dependents, arc_heads), parser.mlp_rel(words)
+
+    def labels(self, states: Tensor, heads: Tensor) -> tuple[Tensor]:
+        """The label of each arc that the tree kept: far fewer than LTP's own head scores."""
+        governors, dependents = (nn.functional.pad(half, (0, 1), value=1.0) for half in states.chunk(2, -1))
+        weight = self.heads["dep"].rel_atten.weight  # [labels, dependent, governor]
+        turned = dependents[:, 1:] @ weight.transpose(0, 1).flatten(1)
+        turned = turned.reshape(heads.shape[0], heads.shape[1], weight.shape[0], weight.shape[2])
+        return ((turned * pick(governors, heads).unsqueeze(2)).sum(-1).argmax(-1),)
+
+    def examples(self) -> dict[str, tuple[Tensor, ...]]:
+        ids, lengths = torch.ones(2, 7, dtype=torch.long), torch.tensor([7, 7])
+        index = torch.tensor([[0, 1, 3], [0, 2, -1]])
+        states = self.characters(ids, lengths)[0].detach()
+        labelling = self.words(states, lengths, index)[3].detach()
+        return {"characters": (ids, lengths), "words": (states, lengths, index), "labels": (labelling, index + 1)}

@@ -1,0 +1,68 @@
+"""Runs a network's named stages on arrays."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from numpy.typing import NDArray
+
+from zhrel.errors import InputError
+
+if TYPE_CHECKING:
+    import torch
+
+Array = NDArray[Any]
+
+
+class Stages(Protocol):
+    def run(self, name: str, *inputs: Array) -> Sequence[Array]: ...
+
+
+class OnnxStages:
+    """One thread for each call: sentences are too short to share out, so callers run batches side by side."""
+
+    def __init__(self, folder: Path, names: Sequence[str]) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # It keeps a plan for every shape that it meets.
+        options.log_severity_level = 4
+        self._sessions = {
+            name: onnxruntime.InferenceSession(folder / f"{name}.onnx", options, ["CPUExecutionProvider"])
+            for name in names
+        }
+
+    def run(self, name: str, *inputs: Array) -> Sequence[Array]:
+        outputs: Sequence[Array] = self._sessions[name].run(None, {f"input{i}": x for i, x in enumerate(inputs)})
+        return outputs
+
+
+class TorchStages:
+    def __init__(self, network: "torch.nn.Module", device: str) -> None:
+        self._device = torch_device(device)
+        self._network = network.to(self._device).eval()
+
+    def run(self, name: str, *inputs: Array) -> Sequence[Array]:
+        import torch
+
+        with torch.inference_mode():
+            outputs = getattr(self._network, name)(*(torch.from_numpy(x).to(self._device) for x in inputs))
+        return [output.cpu().numpy() for output in outputs]
+
+
+def torch_device(name: str) -> "torch.device":
+    import torch
+
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).splitlines()[0][:200]
+        raise InputError(f"device {name}: torch cannot use it here ({cause}). Use cpu.") from error
+
+
+def runs_fast(folder: Path, names: Sequence[str], device: str) -> bool:
+    """Whether a folder's 8-bit graphs are to be used. `ZHREL_PLAIN=1` asks for `ltp` and torch instead."""
+    wanted = device == "cpu" and os.environ.get("ZHREL_PLAIN") != "1"
+    return wanted and all((folder / f"{name}.onnx").is_file() for name in names)
