@@ -16,7 +16,7 @@ from zhrel.reading.files import SUFFIXES, find_files, read_files
 from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
 from zhrel.triples import Triple
-from zhrel.writing.formats import choose_format
+from zhrel.writing.formats import FORMATS, choose_format
 from zhrel.writing.lines import Result
 from zhrel.writing.saving import check_output, draft, publish
 
@@ -103,7 +103,7 @@ def save(
     path, found = Path(path), list(triples)
     name = choose_format(format, path)
     check_output(path, name, {triple.source for triple in found})
-    results = _by_document(found, documents) if name == "html" else [(Document(""), found)]
+    results = _by_document(found, documents) if FORMATS[name].shows_text else [(Document(""), found)]
     with TemporaryDirectory(prefix=".zhrel-", dir=path.resolve().parent) as scratch:
         publish(draft(Path(scratch), path, name, results, Identity(aliases, per_document)), path, name)
 
@@ -120,5 +120,5 @@ def _by_document(triples: list[Triple], documents: Iterable[Document]) -> list[R
                 own.append(triple)
                 break
         else:
-            raise InputError(f"HTML shows the text: pass documents=, with the one that states {triple}")
+            raise InputError(f"this format shows the text: pass documents=, with the one that states {triple}")
     return list(results)

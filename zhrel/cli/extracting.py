@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_FORMATS = "table, text, jsonl, csv, xlsx, graphml, turtle, cypher, neo4j or html"
+_FORMATS = "table, text, jsonl, csv, xlsx, graphml, turtle, cypher, neo4j, html or doccano"
 
 
 def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> typer.models.OptionInfo:
@@ -84,7 +84,7 @@ def extract(
         check_output(to_file, format, [*files, *filter(None, (dictionary, aliases))])
     job = Job(
         files=files,
-        reading=_reading(encoding, text_column, id_column, input_format, in_parts=format != "html"),
+        reading=_reading(encoding, text_column, id_column, input_format, in_parts=not FORMATS[format].shows_text),
         models=Models(model, ltp, str(dictionary) if dictionary else None, segmenter, device),
         threshold=threshold,
         open=open,

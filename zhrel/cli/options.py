@@ -22,7 +22,7 @@ Segmenter = Annotated[str, typer.Option(metavar="ltp|jieba", help="What cuts wor
 Device = Annotated[str, typer.Option(metavar="cpu|cuda", help="Where the models run.", rich_help_panel=_MODELS)]
 
 Paths = Annotated[
-    list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders; - or nothing for standard input.")
+    list[str] | None, typer.Argument(metavar="PATH", help="Files and folders; - or nothing for standard input.")
 ]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="Overrules the detected encoding.", rich_help_panel=_INPUT)

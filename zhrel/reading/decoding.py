@@ -2,16 +2,14 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO, TextIO
 
 from zhrel.reading import limits
 from zhrel.reading.errors import ReadError
 
-_SAMPLE = 200_000
+_SAMPLE = 1_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs")
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 
 # No codec yields a lone surrogate, so one can mark a bad byte until its line is known.
 _BAD_BYTE = "\udfff"
@@ -40,15 +38,11 @@ def peek(file: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
     return head, file
 
 
-def _detect(data: bytes) -> str:
+def _detect(data: bytes, examined: int) -> str:
     import chardet
 
-    # A page may open with megabytes of script, which say nothing about its encoding.
-    telling = _NOT_ASCII.search(data)
-    start = max(0, telling.start() - 100) // 4 * 4 if telling else 0
-    sample = data[start : start + _SAMPLE + 4]
     found = chardet.detect(
-        sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding="utf-8"
+        data, max_bytes=examined, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding="utf-8"
     )
     return found["encoding"] or "utf-8"
 
@@ -69,13 +63,13 @@ def check(text: str, source: str, encoding: str, line: int = 1) -> str:
 
 def open_text(file: BinaryIO, encoding: str | None) -> tuple[TextIO, str]:
     """A stream of text with its line ends as they are, and its encoding's name. Pass what it gives to `check`."""
-    head, file = peek(file, 5 * _SAMPLE)
-    encoding = encoding or _detect(head)
+    head, file = peek(file, _SAMPLE + 4)
+    encoding = encoding or _detect(head, _SAMPLE)
     return io.TextIOWrapper(file, encoding, errors="zhrel-mark", newline=""), encoding
 
 
 def decode(data: bytes, source: str, encoding: str | None = None) -> str:
-    encoding = encoding or _detect(data)
+    encoding = encoding or _detect(data, len(data) + 1)
     return check(data.decode(encoding, "zhrel-mark"), source, encoding).removeprefix("\ufeff")
 
 

@@ -22,6 +22,8 @@ class Format:
     merged: bool = True
     """Whether it holds the graph, rather than each triple as found."""
     binary: bool = False
+    shows_text: bool = False
+    """Whether it holds each document's text, and so takes a document whole and once."""
 
 
 FORMATS = {
@@ -39,7 +41,8 @@ FORMATS = {
     "turtle": Format(".ttl", "text/turtle", "turtle.write_turtle"),
     "cypher": Format(".cypher", "text/plain", "neo4j.write_cypher"),
     "neo4j": Format(".zip", "application/zip", "neo4j.write_bulk_archive", binary=True),
-    "html": Format(".html", "text/html", ""),
+    "html": Format(".html", "text/html", "", shows_text=True),
+    "doccano": Format("", "application/x-ndjson", "doccano.write_doccano", merged=False, shows_text=True),
 }
 _BY_SUFFIX = {form.suffix: name for name, form in FORMATS.items() if form.suffix} | {
     ".ndjson": "jsonl",
@@ -68,10 +71,12 @@ def graph_of(results: Iterable[Result], identity: Identity | None) -> Graph:
 
 def write(format: str, results: Iterable[Result], out: BinaryIO, identity: Identity | None = None) -> None:
     name = choose_format(format)
+    if FORMATS[name].shows_text:
+        results = _whole_documents(results)
     if name == "html":
         from zhrel.drawing.export import render_html
 
-        page = render_html(_whole_documents(results), (identity or Identity()).node)
+        page = render_html(results, (identity or Identity()).node)
         out.write(page.encode(errors="replace"))
         return
     module, function = FORMATS[name].writer.split(".")
@@ -80,5 +85,6 @@ def write(format: str, results: Iterable[Result], out: BinaryIO, identity: Ident
 
 
 def _whole_documents(results: Iterable[Result]) -> Iterator[Result]:
-    for document, group in groupby(results, key=lambda result: result[0]):
-        yield document, [triple for _, triples in group for triple in triples]
+    for _, group in groupby(results, key=lambda result: id(result[0])):
+        pieces = list(group)
+        yield pieces[0][0], [triple for _, triples in pieces for triple in triples]

@@ -1,0 +1,71 @@
+"""Each file is read in a process whose memory is capped far below what the file would take."""
+
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from zhrel.reading import limits
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+
+READ = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (250_000_000, 250_000_000))
+from zhrel.reading.files import read_files
+from zhrel.reading.options import ReadOptions
+print(sum(len(document.text) for document in read_files(sys.argv[1:], ReadOptions(in_parts=True), print)))
+"""
+
+
+def read_capped(path):
+    command = [sys.executable, "-X", "utf8", "-c", READ, path]
+    return subprocess.run(
+        command, capture_output=True, text=True, check=True, timeout=60, env={"OMP_NUM_THREADS": "1"}
+    ).stdout
+
+
+def test_a_text_of_100_mb_passes(tmp_path):
+    with open(tmp_path / "a.txt", "w", encoding="utf-8") as file:
+        file.writelines("叶莉是姚明的妻子。\n" * 10_000 for _ in range(360))
+    assert (tmp_path / "a.txt").stat().st_size > 100 * limits.MB
+    assert read_capped(tmp_path / "a.txt") == "36000000\n"
+    (tmp_path / "a.txt").unlink()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("a.html", "limit of 100 MB"),
+        ("a.md", "limit of 20 MB"),
+        ("a.pdf", "limit of 500 MB"),
+        ("a.docx", "limit of 500 MB"),
+        ("a.txt", "binary data"),
+        ("a.csv", "binary data"),
+    ],
+)
+def test_a_huge_file_is_refused(tmp_path, name, message):
+    with open(tmp_path / name, "wb") as file:
+        file.truncate(5000 * limits.MB)
+    assert message in read_capped(tmp_path / name)
+
+
+def test_an_endless_line_is_refused(tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(b"x" * (limits.RECORD + 10))
+    assert "line 1: over the limit" in read_capped(tmp_path / "a.jsonl")
+    (tmp_path / "a.jsonl").unlink()
+
+
+@pytest.mark.parametrize(("name", "megabytes"), [("a.docx", 101), ("a.xlsx", 1001)])
+def test_a_small_file_that_unpacks_too_far_is_refused(tmp_path, name, megabytes):
+    archive = zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("document.xml", "w") as member:
+        member.writelines([b" " * limits.MB] * megabytes)
+    assert "unpacked" in read_capped(tmp_path / name)
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.html", "<div>" * 500_000), ("a.md", ">" * 5000)], ids=["html", "md"])
+def test_deep_nesting_is_refused_rather_than_cut_short(tmp_path, name, text):
+    (tmp_path / name).write_text(text + "姚明", encoding="utf-8")
+    assert "nest deeper" in read_capped(tmp_path / name)
