@@ -44,7 +44,7 @@ function graphStyle(page) {
       "target-arrow-shape": "triangle", "target-arrow-color": "#aab3c2", "source-arrow-color": "#aab3c2",
     } },
     { selector: "edge[?symmetric]", style: { "source-arrow-shape": "triangle" } },
-    { selector: ".faded", style: { opacity: 0.5 } },
+    { selector: ".faded", style: { opacity: 0.65 } },
     { selector: "node.lit", style: { "border-width": 2.5, "font-weight": "bold" } },
     { selector: "edge.lit", style: {
       width: 2.5, "z-index": 1, "font-weight": "bold", color: colour("--lit-edge"), "line-color": colour("--lit-edge"),

@@ -5,6 +5,7 @@
 const STRETCH = 1.8; // names are wide and low, so the picture is stretched sideways
 const EDGE_LENGTH = 70;
 const ISLAND_GAP = 18;
+const SMALL_ISLAND = 40; // up to this many nodes, several starts are tried and the least tangled is kept
 
 /** The shortest distance between every two nodes. Edges are longer around a busy node, to give its neighbours room. */
 function distances(boxes, links) {
@@ -19,8 +20,7 @@ function distances(boxes, links) {
 }
 
 /** Makes distances on the page match those in the graph, by stochastic gradient descent on the stress. */
-function unfold(boxes, links) {
-  let seed = 1;
+function unfold(boxes, links, seed) {
   const random = () => (seed = (seed * 16807) % 2147483647) / 2147483647;
   const table = distances(boxes, links);
   const pairs = boxes.flatMap((a) => boxes.slice(0, a.index).map((b) => ({ a, b, far: table[a.index][b.index], order: random() })));
@@ -35,6 +35,12 @@ function unfold(boxes, links) {
       b.x += step * dx; b.y += step * dy;
     }
   }
+}
+
+function crossings(links) {
+  const side = ({ a, b }, point) => (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x);
+  const parts = (p, q) => side(p, q.a) * side(p, q.b) < 0;
+  return links.reduce((count, p) => count + links.filter((q) => parts(p, q) && parts(q, p)).length, 0) / 2;
 }
 
 /** Turns the nodes so that their longest axis is level, or upright on a phone, and stretches them sideways. */
@@ -75,7 +81,9 @@ function settle(island, upright) {
     a: boxOf(edge.source()), b: boxOf(edge.target()),
     w: edge.data("width") + 24 * edge.parallelEdges().length, h: 22 * Math.min(2, edge.parallelEdges().length),
   }));
-  unfold(boxes, links);
+  const seeds = Array.from({ length: boxes.length <= SMALL_ISLAND ? 8 : 1 }, (_, index) => index + 1);
+  const tangles = seeds.map((seed) => (unfold(boxes, links, seed), crossings(links)));
+  if (seeds.length > 1) unfold(boxes, links, seeds[tangles.indexOf(Math.min(...tangles))]);
   turn(boxes, upright);
   separate([...links, ...boxes.map((box) => ({ a: box, b: box, w: nodes[box.index].data("width") + 12, h: 38 }))]);
   nodes.positions((_, index) => ({ x: boxes[index].x, y: boxes[index].y }));

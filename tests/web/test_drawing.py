@@ -1,0 +1,172 @@
+"""The highlights and the offline file, which need no model."""
+
+import random
+import subprocess
+import sys
+from itertools import combinations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zhrel.drawing import export
+from zhrel.drawing.highlights import cut
+from zhrel.errors import InputError
+from zhrel.graph.identity import Identity
+from zhrel.records import Document
+from zhrel.triples import Argument, Evidence, Triple
+
+MARKUP = '<img src=x onerror="alert(1)"></script><!--'
+
+
+def stated(facts, preface="", source=""):
+    """A document with one sentence for each (subject, relation, object), and its triples."""
+    text, triples = preface, []
+    for subject, relation, obj in facts:
+        start, sentence = len(text), f"{subject}的{relation}是{obj}。"
+        text += sentence + "\r\n"
+        end = start + len(sentence)
+        triples.append(
+            Triple(
+                source=source,
+                doc=source,
+                subject=Argument(subject, "人物", subject, start, start + len(subject)),
+                relation=relation,
+                object=Argument(obj, "人物", obj, end - 1 - len(obj), end - 1),
+                symmetric=relation == "配偶",
+                score=0.9,
+                evidence=Evidence(sentence, start, end),
+            )
+        )
+    return Document(text, source, source), triples
+
+
+def network(size, joined):
+    """Facts about `size` people. Each joins the group before it with the chance `joined`, most often at its hubs."""
+    chance, group, facts = random.Random(1), [], []
+    for number in range(size):
+        name = f"{'欧阳青禾长风云帆'[: chance.randint(1, 7)]}{number}"
+        if group and (len(group) == 1 or chance.random() < joined):
+            hub = chance.choice(group)
+            facts.append((hub, chance.choice(["父亲", "配偶", "兄弟姐妹"]), name))
+            group += [hub, name]
+        else:
+            group = [name]
+    return facts
+
+
+@pytest.fixture
+def offline(visit, tmp_path):
+    def open_export(*results):
+        path = tmp_path / "图 谱.html"
+        path.write_bytes(export.render_html(results, Identity().node).encode())
+        return visit(path.as_uri())
+
+    return open_export
+
+
+@given(st.text(min_size=1), st.data())
+def test_pieces_lose_nothing_and_every_mention_is_a_run_of_coloured_pieces(text, data):
+    edge = st.integers(0, len(text))
+    spans = data.draw(st.lists(st.tuples(edge, edge).map(sorted), max_size=6))
+    pieces = cut(text, [], [Argument("", "人物", text[start:end], start, end) for start, end in spans])
+    assert "".join(piece.text for piece in pieces) == text
+    for start, end in spans:
+        assert "".join(piece.text for piece in pieces if start <= piece.start < end) == text[start:end]
+    for piece in pieces:
+        assert (piece.type is not None) == any(start <= piece.start < end for start, end in spans)
+
+
+def test_a_name_inside_another_keeps_its_colour():
+    mentions = [Argument("浙江", "地点", "浙江", 0, 2), Argument("浙江大学", "机构", "浙江大学", 0, 4)]
+    assert [(p.text, p.type) for p in cut("浙江大学。", [], mentions)] == [
+        ("浙江", "地点"),
+        ("大学", "机构"),
+        ("。", None),
+    ]
+
+
+def test_too_much_text_is_refused_without_reading_on():
+    def endless():
+        while True:
+            yield Document("字" * 100_000), []
+
+    with pytest.raises(InputError, match="GraphML"):
+        export.render_html(endless(), Identity().node)
+
+
+def test_choosing_a_triple_lights_its_own_document_whatever_comes_before(offline, graph):
+    first = stated([("林雨", "配偶", "陈山")], source="a.txt")
+    second = stated([("𠮷田", "父亲", "周远"), ("陳山", "配偶", "林雨")], preface="\r\n😀👨‍👩‍👧\0é\r\n", source="b.txt")
+    page = offline(first, second)
+    assert graph(page, "[cy.nodes().length, cy.edges().length]") == [4, 2]
+    page.get_by_label("𠮷田-父亲-周远").check()
+    assert page.locator(".argument").all_text_contents() == ["𠮷田", "周远"]
+    assert "".join(page.locator(".evidence").all_text_contents()) == "𠮷田的父亲是周远。"
+    assert graph(page, "cy.edges('.lit').map(edge => edge.data('relation'))") == ["父亲"]
+
+
+def test_markup_stays_text(offline, graph):
+    page = offline(stated([(MARKUP, MARKUP, "林雨")], source=MARKUP))
+    page.get_by_role("radio").check()
+    page.locator(".filter select").select_option(index=1)
+    assert page.locator("img").count() == 0
+    assert page.locator(".source h4").text_content() == page.locator(".entity").first.text_content() == MARKUP
+    assert graph(page, "cy.nodes().map(node => node.data('name'))") == [MARKUP, "林雨"]
+
+
+def test_the_graph_can_be_clicked_dragged_zoomed_and_filtered(offline, graph):
+    page = offline(stated([("林雨", "配偶", "陈山"), ("林雨", "父亲", "林海"), ("林海", "师从", "林海")]))
+    page.locator(".canvas").scroll_into_view_if_needed()
+    frame = page.locator(".canvas").bounding_box()
+
+    def point(expression):
+        at = graph(page, expression)
+        return frame["x"] + at["x"], frame["y"] + at["y"]
+
+    page.mouse.click(*point("cy.edges()[1].renderedMidpoint()"))
+    assert page.get_by_label("林雨-父亲-林海").is_checked()
+
+    x, y = point("cy.nodes()[0].renderedPosition()")
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 50, y + 70, steps=4)
+    page.mouse.up()
+    assert point("cy.nodes()[0].renderedPosition()") == pytest.approx((x + 50, y + 70), abs=2)
+
+    zoom = graph(page, "cy.zoom()")
+    page.keyboard.press("+")
+    page.get_by_label("放大", exact=True).click()
+    assert graph(page, "cy.zoom()") == pytest.approx(zoom * 1.3**2)
+
+    page.locator(".filter select").select_option("配偶")
+    assert graph(page, "cy.nodes().map(node => node.data('name'))") == ["林雨", "陈山"]
+    assert page.locator("tbody:visible").count() == 1
+
+
+@pytest.mark.parametrize("joined", [0.8, 1.0])
+def test_no_name_covers_another_among_200_nodes(offline, graph, joined):
+    page = offline(stated(network(201, joined)))
+    boxes = graph(page, "cy.nodes().map(node => node.boundingBox())")
+    assert len(boxes) >= 200
+    apart = lambda a, b: a["x2"] <= b["x1"] or b["x2"] <= a["x1"] or a["y2"] <= b["y1"] or b["y2"] <= a["y1"]  # noqa: E731
+    assert all(apart(a, b) for a, b in combinations(boxes, 2))
+    page.get_by_role("radio").last.check()
+    assert graph(page, "cy.zoom()") >= 0.8
+
+
+def test_a_graph_too_large_to_draw_says_so_and_still_shows_any_chosen_triple(offline, graph):
+    page = offline(stated([*network(600, 0.9), ("林雨", "师从", "陈山")]))
+    assert page.locator(".partial").is_visible()
+    assert graph(page, "[cy.nodes().length <= 400, cy.edges('[relation = \"师从\"]').length]") == [True, 0]
+    page.get_by_label("林雨-师从-陈山").check()
+    assert graph(page, "cy.nodes('.lit').map(node => node.data('name'))") == ["林雨", "陈山"]
+
+
+def test_the_command_line_writes_a_file_that_works_offline(visit, graph, tmp_path):
+    (tmp_path / "a.txt").write_text("叶莉是姚明的妻子。", encoding="utf-8")
+    subprocess.run([sys.executable, "-m", "zhrel", "extract", "a.txt", "-o", "a.html"], cwd=tmp_path, check=True)
+    page = visit((tmp_path / "a.html").as_uri(), offline=True)
+    page.get_by_label("叶莉-配偶-姚明").check()
+    assert page.locator(".argument").all_text_contents() == ["叶莉", "姚明"]
+    assert graph(page, "cy.edges('.lit').length") == 1
