@@ -29,8 +29,8 @@ class Plan:
 def optimise(network: nn.Module, batches: Iterable[BatchT], loss: Callable[[BatchT], Tensor], plan: Plan) -> int:
     """Trains on an endless run of batches, and gives the number of steps taken."""
     # An encoder that is pretrained already moves at the plan's rate, and the new layers on it twenty times faster.
-    pretrained = [weight for name, weight in network.named_parameters() if name.startswith("bert.")]
-    fresh = [weight for name, weight in network.named_parameters() if not name.startswith("bert.")]
+    pretrained = [weight for name, weight in network.named_parameters() if "bert." in name]
+    fresh = [weight for name, weight in network.named_parameters() if "bert." not in name]
     groups = [
         {"params": fresh, "peak": plan.rate * (20 if pretrained else 1)},
         {"params": pretrained, "peak": plan.rate},

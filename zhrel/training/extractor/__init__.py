@@ -1,0 +1,1 @@
+"""Trains the once-per-sentence extractor: the bundled one, and users' own."""
