@@ -74,13 +74,15 @@ def read_files(files: Iterable[str], options: ReadOptions, report: Report = stri
                 report(item)
 
 
-def read_bytes(data: bytes, name: str, options: ReadOptions | None = None) -> Iterator[Document]:
+def read_bytes(
+    data: bytes, name: str, options: ReadOptions | None = None, report: Report = strictly
+) -> Iterator[Document]:
     """The documents of a file held in memory. Its format follows `name`."""
     for item in _items(io.BytesIO(data), name, options or ReadOptions()):
         if isinstance(item, Document):
             yield item
         else:
-            strictly(item)
+            report(item)
 
 
 def _items_of(source: str, options: ReadOptions) -> Iterator[Document | ZhrelError]:

@@ -1,9 +1,11 @@
 """PDF files with a text layer."""
 
+import math
 import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
+from ctypes import c_double
 from typing import Any, BinaryIO
 
 from zhrel.errors import MissingExtraError
@@ -59,24 +61,29 @@ def _lines(page: Any, x: float, y: float) -> Iterator[Line]:
 
     text = ""
     start = end = base = size = 0.0
-    spaced = False
+    spaced = drawn_space = False
+    matrix = raw.FS_MATRIX()
     for index in range(page.count_chars()):
         code = raw.FPDFText_GetUnicode(page, index)
         if not 0 < code < 0x110000 or chr(code).isspace():
-            spaced = True
+            spaced, drawn_space = True, drawn_space or not raw.FPDFText_IsGenerated(page, index)
             continue
-        left, bottom, right, top = page.get_charbox(index, loose=True)
-        height, character = top - bottom, chr(code)
+        left, _, right, _ = page.get_charbox(index, loose=True)
+        raw.FPDFText_GetMatrix(page, index, matrix)
+        raw.FPDFText_GetCharOrigin(page, index, c_double(), baseline := c_double())
+        height = abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d)
         em = max(size, height)
-        if text and (abs(bottom - base) > 0.7 * em or not -em <= left - end <= 0.9 * em):
+        # Justified text stretches its spaces.
+        widest_gap = (2.5 if drawn_space else 0.6) * em
+        if text and (abs(baseline.value - base) > 0.7 * em or not -2.5 * em <= left - end <= widest_gap):
             yield _line(text, start - x, end - x, base - y, size)
             text = ""
         if not text:
-            start, base, size = left, bottom, height
-        elif spaced and text[-1] < "\u2e80" and character < "\u2e80":
+            start, base, size = left, baseline.value, height
+        elif spaced and text[-1] < "\u2e80" and code < 0x2E80:
             text += " "
-        text += character
-        end, size, spaced = right, max(size, height), False
+        text += chr(code)
+        end, size, spaced, drawn_space = right, max(size, height), False, False
     if text:
         yield _line(text, start - x, end - x, base - y, size)
 

@@ -13,12 +13,13 @@ _VISIBLE = re.compile(r"\S")
 _STOP = re.compile(r"[。｡！？]")
 _ENDS_IN_STOP = re.compile(r"[。｡！？!?…][”’」』）)\"]*(?:\[\d+\])*\Z")
 _ITEM = re.compile(
-    r"[#*•●■◆▪>|]|[-–] |\d{1,2}[.．、)）](?!\d)|[（(][\d一二三四五六七八九十]{1,3}[)）]|[一二三四五六七八九十]{1,3}、|[①-⑳]"
+    r"[#*•●■◆▪>|]|[-–] |\d{1,2}[.．、](?!\d)|[（(][\d一二三四五六七八九十]{1,3}[)）]|[一二三四五六七八九十]{1,3}、|[①-⑳]"
     r"|第[\d一二三四五六七八九十百]{1,5}[章节節条條]\s"
 )
 _LATIN_WORD = re.compile(r"[!-~]*")
+_UP_TO_SPACE = re.compile(r"\S*")
 _NEVER_LAST = "，,、《（(“「"
-_NEVER_FIRST = "，,、。；》）)”」"
+_NEVER_FIRST = "，,、。；》）)"
 
 _NARROWEST = 8
 _WIDEST = 200
@@ -81,24 +82,30 @@ def _same_width(one: _Line, other: _Line) -> bool:
 
 
 def _may_follow(last: _Line, line: _Line) -> bool:
-    indented = "\u3000" in line.indent or "\t" in line.indent or len(line.indent) > len(last.indent)
-    return not (line.after_blank or indented or last.shown[0] in "#|" or _ITEM.match(line.shown))
+    indented = "\u3000" in line.indent or "\t" in line.indent or len(line.indent) > len(last.indent) + 1
+    item = _ITEM.match(line.shown) and last.shown[-1] != "、"
+    return not (line.after_blank or indented or item or last.shown[0] in "#|")
+
+
+def _continues(run: list[_Line], line: _Line) -> bool:
+    last = run[-1]
+    ended = last.stopped and line.shown[0] not in "”’」』"
+    if ended or not _may_follow(last, line) or not _NARROWEST <= run[0].length <= _WIDEST:
+        return False
+    # A line stops short when the next word does not fit; to a program that breaks at spaces, Chinese is one long word.
+    at_space = len(run) > 1 and (last.shown[-1].isascii() or line.shown[0].isascii())
+    word = (_UP_TO_SPACE if at_space else _LATIN_WORD).match(line.shown)
+    carried = word.end() if word else 0
+    return _fills(last, line, carried) and _fills(last, run[0], carried)
 
 
 def _runs(text: str) -> Iterator[list[_Line]]:
     """Lines shaped like wrapped text: all but the last reach one margin, and end in mid-sentence."""
     run: list[_Line] = []
     for line in _lines(text):
-        if run:
-            last = run[-1]
-            word = _LATIN_WORD.match(line.shown)
-            carried = word.end() if word else 0
-            shaped = (
-                _NARROWEST <= last.length <= _WIDEST and _fills(last, line, carried) and _fills(last, run[0], carried)
-            )
-            if not (shaped and not last.stopped and _may_follow(last, line) and len(run) < _LONGEST_RUN):
-                yield run
-                run = []
+        if run and not (len(run) < _LONGEST_RUN and _continues(run, line)):
+            yield run
+            run = []
         run.append(line)
     if run:
         yield run
@@ -126,14 +133,14 @@ def _wrapped(run: list[_Line], margin: _Line | None) -> bool:
 
 def passages(text: str) -> Iterator[tuple[list[Span], bool]]:
     """Each run of lines that read as one, as its lines' spans, and whether it opens a paragraph."""
-    margin = next((run[1] for run in islice(_runs(text), _LOOK_AHEAD) if _surely_wrapped(run)), None)
+    margin = next((run[0] for run in islice(_runs(text), _LOOK_AHEAD) if _surely_wrapped(run)), None)
     spans: list[Span] = []
     opens = True
     last: _Line | None = None
     for run in _runs(text):
         wrapped = _wrapped(run, margin)
         if _surely_wrapped(run):
-            margin = run[1]
+            margin = run[0]
         for index, line in enumerate(run):
             if last and not (wrapped and index):
                 follows = _may_follow(last, line)
