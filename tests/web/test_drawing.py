@@ -138,6 +138,9 @@ def test_the_graph_can_be_clicked_dragged_zoomed_and_filtered(offline, graph):
     page.keyboard.press("+")
     page.get_by_label("放大", exact=True).click()
     assert graph(page, "cy.zoom()") == pytest.approx(zoom * 1.3**2)
+    page.locator(".canvas").click(position={"x": 5, "y": 5})
+    page.mouse.wheel(0, 200)
+    page.wait_for_function("zoom => document.querySelector('.canvas')._cyreg.cy.zoom() < zoom", arg=zoom * 1.68)
 
     page.locator(".filter select").select_option("配偶")
     assert graph(page, "cy.nodes().map(node => node.data('name'))") == ["林雨", "陈山"]

@@ -84,6 +84,7 @@ def test_with_javascript_off(site, visit):
     assert page.locator("tbody tr").first.inner_text().split()[:2] == ["叶莉", "配偶"]
     assert page.get_by_label("中文文本").input_value() == SENTENCE
     assert FACT in download(page, "纯文本").path().read_text(encoding="utf-8")
+    page.get_by_text("下载", exact=True).click()
     page.get_by_text("为什么？").click()
     expect(page.locator(".word.subject").first).to_be_visible()
 

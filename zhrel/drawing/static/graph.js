@@ -136,7 +136,7 @@ function drawGraph(root, onEdge) {
   for (const button of root.querySelectorAll(".tools button")) button.addEventListener("click", keys.get(button.dataset.key));
 
   // The wheel scrolls the page until the graph has been clicked.
-  canvas.addEventListener("pointerdown", () => canvas.focus({ preventScroll: true }));
+  canvas.addEventListener("click", () => canvas.focus({ preventScroll: true }));
   canvas.parentElement.addEventListener("wheel", (event) => {
     if (document.activeElement !== canvas && !event.ctrlKey) event.stopPropagation();
   }, { capture: true, passive: true });
