@@ -39,8 +39,9 @@ def _checksum(document: Document) -> int:
 
 
 def _triple(fields: dict[str, Any]) -> Triple:
-    ends = {end: Argument(**fields[end]) for end in ("subject", "object")}
-    return Triple(**fields | ends | {"evidence": Evidence(**fields["evidence"])})
+    parts: dict[str, Any] = {end: Argument(**fields[end]) for end in ("subject", "object")}
+    parts["evidence"] = Evidence(**fields["evidence"])
+    return Triple(**fields | parts)
 
 
 class Journal:

@@ -37,7 +37,7 @@ def strictly(problem: ZhrelError) -> None:
 def find_files(paths: Iterable[str | os.PathLike[str]], report: Report = strictly) -> list[str]:
     """The files to read, each once and in order, with folders opened. A missing path is an error at once."""
     files: dict[str, str] = {}
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(given) for given in paths):
         if path != STANDARD_INPUT and not os.path.exists(path):
             raise InputError(f"{path[:200]}: no such file or folder")
         for file in _walk(path, report) if path != STANDARD_INPUT and os.path.isdir(path) else [path]:
@@ -46,7 +46,8 @@ def find_files(paths: Iterable[str | os.PathLike[str]], report: Report = strictl
 
 
 def _walk(folder: str, report: Report) -> list[str]:
-    found, others = [], []
+    found: list[str] = []
+    others: list[str] = []
     for parent, folders, names in os.walk(
         os.path.normpath(folder), onerror=lambda error: report(InputError(f"{error.filename}: {error.strerror}"))
     ):
