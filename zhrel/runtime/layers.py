@@ -1,5 +1,7 @@
 """Layers whose values stay between -1 and 1, so that 8 bits hold them on a scale that no batch can move."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
@@ -22,8 +24,26 @@ class BiLSTM(nn.Module):
         self.lstm = nn.LSTM(inputs, units, layers, batch_first=True, bidirectional=True, dropout=between)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        if inputs.device.type == "cpu":
+            return self._reversing_by_hand(inputs, lengths)
         packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
         return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]
+
+    def _reversing_by_hand(self, states: Tensor, lengths: Tensor) -> Tensor:
+        """Packed sequences miss the CPU's fused kernels, which are several times faster."""
+        steps, lstm = torch.arange(states.shape[1]), self.lstm
+        real = steps < lengths.unsqueeze(1)
+        backwards = torch.where(real, lengths.unsqueeze(1) - 1 - steps, steps)
+        zeros = [torch.zeros(1, len(states), lstm.hidden_size)] * 2
+
+        def run(inputs: Tensor, weights: Any) -> Tensor:
+            return torch.lstm(inputs, zeros, weights, True, 1, 0.0, self.training, False, True)[0]
+
+        for layer in range(lstm.num_layers):
+            states = nn.functional.dropout(states, lstm.dropout, self.training and layer > 0)
+            ahead, behind = lstm.all_weights[2 * layer : 2 * layer + 2]
+            states = torch.cat([run(states, ahead), pick(run(pick(states, backwards), behind), backwards)], -1)
+        return states * real.unsqueeze(2)
 
 
 def pick(states: Tensor, positions: Tensor) -> Tensor:

@@ -54,13 +54,16 @@ def optimise(network: nn.Module, batches: Iterable[BatchT], loss: Callable[[Batc
             partial.replace(plan.checkpoint)
 
     network.train()
+    half = not fresh[0].is_cuda and torch.cpu._is_avx512_bf16_supported()  # Emulated, it is slower than fp32.
+    torch.set_flush_denormal(True)
     began = saved_at = time.monotonic()
     resumed_at = progress
     recent: list[Tensor] = []
     for batch in batches if progress < 1 else ():
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * min((progress + 1 / plan.steps) / _WARM_UP, 1 - progress)
-        value = loss(batch)
+        with torch.autocast("cpu", torch.bfloat16, enabled=half):
+            value = loss(batch)
         optimiser.zero_grad()
         value.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)

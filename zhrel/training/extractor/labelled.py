@@ -10,6 +10,7 @@ from typing import Any
 from zhrel.records import Mention, Span
 from zhrel.text.normalise import normalise
 from zhrel.training.extractor.candidates import occurrences
+from zhrel.training.extractor.default_schema import RELATIONS
 from zhrel.training.extractor.rows import Fact, Row
 
 _TEXTS = {
@@ -63,9 +64,10 @@ def _labelled(source: str, text: str, record: Mapping[str, Any]) -> Labelled:
     for fact in record["facts"]:
         ends: list[Span] = [(start, end) for start, end in (fact["subject"], fact["object"])]
         names = [meant.get(end) or plain[slice(*end)] or plain[slice(*fact["dropped"])] for end in ends]
+        relation = RELATIONS[fact["relation"]]
         mentions |= {
-            end: Mention(*end, types[n])
-            for end, n in zip(ends, names, strict=True)
+            end: Mention(*end, types.get(n, usual[0]))
+            for end, n, usual in zip(ends, names, (relation.subjects, relation.objects), strict=True)
             if end[0] < end[1] and end not in mentions
         }
         qualifiers = {k: v if isinstance(v, str) else (v[0], v[1]) for k, v in fact.get("qualifiers", {}).items()}

@@ -47,7 +47,7 @@ def _layers(sentence: Annotated, entities_on_words: bool) -> list[Sequence[int]]
     spans = sentence.spans or [(0, len(sentence.text))]
     starts: list[int] = []
     # The treebanks cut words by other standards.
-    if sentence.spans and sentence.source not in ("ud", "silver"):
+    if sentence.spans and sentence.source not in ("ud", "silver") and sentence.pos:
         starts = [0] * len(sentence.text)
         for start, _ in spans:
             starts[start] = 1

@@ -9,16 +9,15 @@ from typing import Any
 import torch
 from ltp_core.models.utils import instantiate
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
-from torch import Tensor
+from torch import Tensor, nn
 
 from zhrel.runtime.characters import END, SPECIAL_TOKENS, START, UNKNOWN, Characters
-from zhrel.training.ltp.batches import Batch, endless, make_batches, tagging_loss, tree_loss
+from zhrel.training.ltp.batches import SOURCES, Batch, endless, make_batches, tagging_loss, tree_loss
 from zhrel.training.ltp.corpora import DEPRELS, ENTITY_TAGS, POS, Annotated
 from zhrel.training.steps import Plan, optimise
 
 CHARACTER_WIDTH = 128
 _UNITS = 190  # The 8-bit graph adds two, and its kernels like multiples of 16.
-_BUDGET = 16000
 
 
 def _config(characters: int) -> dict[str, Any]:
@@ -71,6 +70,10 @@ def train_student(
     backbone, heads = model.backbone, model.task_heads
     backbone.characters.weight.data.copy_(embeddings)
     backbone.bigrams.weight.data.mul_(0.1)
+    budget = 2000 if device == "cpu" else 16000
+    # With no teacher to relabel it, People's Daily keeps its own conventions for entities in a layer of its own.
+    correction = nn.Linear(2 * _UNITS, len(ENTITY_TAGS), device=device)
+    taught = any(sentence.source == "raw" for sentence in sentences)
 
     def loss(batch: Batch) -> Tensor:
         hidden = (torch.rand_like(batch.ids, dtype=torch.float) < 0.01) & (batch.ids > END)
@@ -79,13 +82,16 @@ def train_student(
         arcs, labels, _ = heads["dep"](words)
         total = 2 * tagging_loss(heads["cws"](states[:, 1:-1]).logits, batch.starts)
         total += tagging_loss(heads["pos"](words[:, 1:]).logits, batch.pos)
-        total += 3 * tagging_loss(heads["ner"](words[:, 1:]).logits, batch.entities)
-        return (total + tree_loss(arcs, labels, batch)) / _BUDGET
+        entities = heads["ner"](words[:, 1:]).logits
+        if not taught:
+            entities = entities + correction(words[:, 1:]) * (batch.sources == SOURCES.index("pd"))[:, None, None]
+        total += 3 * tagging_loss(entities, batch.entities)
+        return (total + tree_loss(arcs, labels, batch)) / budget
 
     repeated = [s for s in sentences for _ in range({"ud": 2, "news": 2}.get(s.source, 1))]
     random.shuffle(repeated)
-    batches = make_batches(repeated, Characters(characters), _BUDGET, device, entities_on_words=True)
-    optimise(model, endless(batches), loss, plan)
+    batches = make_batches(repeated, Characters(characters), budget, device, entities_on_words=True)
+    optimise(nn.ModuleList([model, correction]), endless(batches), loss, plan)
     out.mkdir(parents=True, exist_ok=True)
     torch.save({name: weight.cpu().half() for name, weight in model.state_dict().items()}, out / "pytorch_model.bin")
     (out / "config.json").write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,114 @@
+"""Rebuilds the bundled relation model's network from a corpus folder. Run it again, and it resumes."""
+
+import argparse
+import gc
+import json
+import logging
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch.utils.data import DataLoader
+
+from zhrel.analysis.analyser import Analyser
+from zhrel.sentence.inputs import Vocabulary
+from zhrel.sentence.labels import Labels
+from zhrel.sentence.network import Encoder, SentenceNetwork, Sizes
+from zhrel.sentence.storage import save_network
+from zhrel.training.bert import CharacterBert, frequent_characters
+from zhrel.training.extractor.batches import Batch
+from zhrel.training.extractor.default_schema import SCHEMA
+from zhrel.training.extractor.duie import read_duie
+from zhrel.training.extractor.labelled import read_labelled, source_texts
+from zhrel.training.extractor.losses import label_loss, run, teacher_loss, with_unknown_words
+from zhrel.training.extractor.rows import Row, sentence_rows, unlabelled
+from zhrel.training.extractor.stream import Stream, frequent_words
+from zhrel.training.extractor.teacher import new_teacher
+from zhrel.training.extractor.variants import Variants
+from zhrel.training.steps import Plan, optimise
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--labels", type=Path, default=Path("corpora/labels"))
+    parser.add_argument("--out", type=Path, default=Path("zhrel/pretrained/multihead"))
+    parser.add_argument("--cache", type=Path, default=Path(".cache/extractor"))
+    parser.add_argument("--ltp", type=Path)
+    parser.add_argument("--bert", default="google-bert/bert-base-chinese")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--workers", type=int, default=0, help="processes that make and parse the variants")
+    parser.add_argument("--batch", type=int, nargs=2, default=(5000, 8000), metavar=("TEACHER", "STUDENT"))
+    parser.add_argument("--steps", type=int, nargs=2, default=(5000, 12000), help="0 does without the teacher")
+    parser.add_argument("--seconds", type=float, nargs=2, default=(1e9, 1e9), help="shorten the two runs to fit")
+    parser.add_argument("--no-dependencies", action="store_true", help="leave out DP_NAME, DP_PAR and DEP")
+    return parser.parse_args()
+
+
+def training_rows(options: argparse.Namespace) -> tuple[list[Row], list[Row]]:
+    """Labelled sentences, the written ones three times over, and the prose that nobody labelled."""
+    rows = list(read_duie(options.corpora))
+    labelled = list(read_labelled(options.corpora, options.labels))
+    for item in labelled:
+        times = 0 if item.held_out else 3 if item.source.startswith("written") else 1
+        rows += list(sentence_rows(item.row)) * times
+    seen = {item.row.text for item in labelled}
+    texts = (
+        text for name in ("wiki_hant", "people", "open_news") for text in source_texts(options.corpora, name).values()
+    )
+    unseen = (Row(text, (), ()) for text in dict.fromkeys(texts) if text not in seen)
+    return rows, [unlabelled(sentence) for row in unseen for sentence in sentence_rows(row)]
+
+
+def main() -> None:
+    options = read_options()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    options.cache.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(0)
+    torch.set_float32_matmul_precision("high")
+    gc.disable()  # Millions of small tuples, none in a cycle.
+    device, labels = options.device, Labels(SCHEMA)
+    rows, prose = training_rows(options)
+    logging.info("%d sentences, %d characters", len(rows), sum(len(row.text) for row in rows))
+    if not (vocabulary_file := options.cache / "vocabulary.json").exists():
+        words = frequent_words(Analyser(options.ltp).analyse([row.text for row in rows[::4]]), 16_000)
+        characters = frequent_characters(row.text for row in rows + prose)
+        vocabulary_file.write_text(json.dumps({"characters": characters, "words": words}), encoding="utf-8")
+    tokens = json.loads(vocabulary_file.read_bytes())
+    variants = Variants(rows)
+
+    def batches(chosen: list[Row], budget: int, taught: bool) -> Iterable[Batch]:
+        vary = partial(variants.vary, taught=taught)
+        stream = Stream(chosen, partial(Analyser, options.ltp), Vocabulary(**tokens), labels, budget, vary, int(taught))
+        ahead = {"prefetch_factor": 24, "multiprocessing_context": "fork"} if options.workers else {}
+        for batch in DataLoader(stream, batch_size=None, num_workers=options.workers, **ahead):  # type: ignore[arg-type]
+            yield batch.to(device)
+
+    teacher = None
+    if options.steps[0]:
+        teacher = new_teacher(options.bert, tokens["characters"], labels).to(device)
+        plan = Plan(options.steps[0], 6e-5, options.cache / "teacher.pt", options.seconds[0])
+        optimise(teacher, batches(rows, options.batch[0], False), lambda b: label_loss(run(teacher, b), b) / 100, plan)
+
+    def loss(batch: Batch) -> torch.Tensor:
+        outputs = run(student, with_unknown_words(batch))
+        if teacher is None:
+            return label_loss(outputs, batch) / 100
+        with torch.no_grad():
+            taught = run(teacher, batch)
+        return (0.5 * label_loss(outputs, batch) + teacher_loss(outputs, taught, len(labels.relations))) / 100
+
+    sizes = Sizes(dependencies=not options.no_dependencies, dropout=0.15)
+    encoder = Encoder(len(tokens["characters"]), len(tokens["words"]), sizes)
+    encoder.characters.weight.data.copy_(
+        CharacterBert(options.bert, tokens["characters"]).reduced_embeddings(sizes.character)
+    )
+    student = SentenceNetwork(encoder, encoder.width, labels, sizes).to(device)
+    plan = Plan(options.steps[1], 2.5e-3, options.cache / f"{options.out.name}.pt", options.seconds[1], 0.05)
+    optimise(student, batches(rows + prose if teacher else rows, options.batch[1], teacher is not None), loss, plan)
+    save_network(student, SCHEMA, tokens, options.out)
+
+
+if __name__ == "__main__":
+    main()
