@@ -1,8 +1,16 @@
 """Why the model relates two mentions: the analysis that it read, and where its heads looked."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
-from zhrel.records import Analysis, Sentence, Span
+from zhrel.analysis.analyser import Analyser
+from zhrel.errors import InputError
+from zhrel.features import fit_words, word_range
+from zhrel.models.base import RelationModel
+from zhrel.records import OMITTED, Analysis, Mention, Pair, Sentence, Span
+from zhrel.sentence.reader import SentenceReader
+from zhrel.text.normalise import without_stop
+from zhrel.text.sentences import split_sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,3 +24,23 @@ class Explanation:
     object: Span | None
     attention: tuple[tuple[float, ...], ...]
     """For each head, a weight for each word. Empty if the model has no attention."""
+
+
+def explain(analyser: Analyser, model: RelationModel, text: str, subject: Span, obj: Span) -> Explanation:
+    """For a triple's two spans in its document. The later one lies in the sentence that states it."""
+    place = max(subject[0], obj[0])
+    sentence = next((sentence for sentence in split_sentences(text) if place < sentence.end), None)
+    if sentence is None or place < sentence.start:
+        raise InputError(f"no sentence holds offset {place}")
+    (analysis,) = analyser.analyse([without_stop(sentence.text)])
+
+    def mention(span: Span) -> Mention:
+        start, end = (min(bisect_left(sentence.offsets, edge), len(analysis.text)) for edge in span)
+        return Mention(start, end) if start < end else OMITTED
+
+    pair = Pair(analysis, mention(subject), mention(obj))
+    fitted = fit_words(pair)
+    first, second = (None if end is OMITTED else word_range(fitted, end) for end in (pair.subject, pair.object))
+    # Only the once-per-sentence model knows of omitted subjects.
+    readable = isinstance(model, SentenceReader) or (first and second)
+    return Explanation(sentence, fitted, first, second, model.predict([pair])[0].attention if readable else ())

@@ -2,16 +2,19 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from zhrel.analysis.analyser import Analyser
 from zhrel.errors import InputError
-from zhrel.extraction.discourse import Discourse
+from zhrel.extraction.assembly import Assembler
 from zhrel.extraction.explanation import Explanation, explain
 from zhrel.extraction.open_triples import open_links
 from zhrel.extraction.readers import load_reader
+from zhrel.extraction.resolver import Resolver
 from zhrel.records import Document, Reading, Sentence, Span
+from zhrel.runtime.threads import map_ahead
 from zhrel.text.batches import Batch, batches
 from zhrel.text.normalise import without_stop
 from zhrel.triples import Argument, Triple
@@ -50,6 +53,7 @@ class Extractor:
         device: str = "cpu",
     ) -> None:
         self._reader = load_reader(model, device)
+        self._resolver = Resolver(self._reader.resolver)
         self._analyser = Analyser(ltp, dictionary=dictionary, segmenter=segmenter, device=device)
 
     @property
@@ -94,11 +98,53 @@ class Extractor:
         relations: Collection[str] | None = None,
         read_batches: ReadBatches | None = None,
     ) -> Iterator[Finding]:
-        raise NotImplementedError
+        """Checks the options at once; reads lazily."""
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
+        wanted = None if relations is None else {relations} if isinstance(relations, str) else set(relations)
+        if not open and (unknown := sorted((wanted or set()) - set(self.relations))):
+            raise InputError(f"the model has no relation {', '.join(unknown)}. It knows: {' '.join(self.relations)}")
+        least = threshold if threshold is not None else 0.0 if open else self.threshold
+        return self._assembled(
+            documents, least, wanted, read_batches or partial(map_ahead, partial(self._read, open=open))
+        )
+
+    def _assembled(
+        self, documents: Iterable[Document], threshold: float, wanted: set[str] | None, read_batches: ReadBatches
+    ) -> Iterator[Finding]:
+        under_way: deque[Batch] = deque()
+
+        def texts() -> Iterator[list[str]]:
+            for batch in batches(documents):
+                under_way.append(batch)
+                yield [without_stop(sentence.text) for _, sentence, _ in batch if sentence]
+
+        relations = {relation.name: relation for relation in self._reader.schema.relations}
+        assembler = None
+        for readings in map(iter, read_batches(texts())):
+            for document, sentence, last in under_way.popleft():
+                assembler = assembler or Assembler(document, self._reader, self._resolver, relations)
+                found = assembler.assemble(sentence, next(readings), threshold, wanted) if sentence else ((), ())
+                yield Finding(document, sentence, *found, last)
+                assembler = None if last else assembler
 
     def _read(self, texts: Sequence[str], open: bool = False) -> list[Reading]:
         """All the models' work for some normalised sentences. It keeps no state."""
-        raise NotImplementedError
+        analyses = self._analyser.analyse(texts)
+        if not open:
+            return self._reader.read(analyses)
+        readings = self._reader.finder.read(analyses, linked=False)
+        return [replace(reading, links=tuple(open_links(reading.analysis))) for reading in readings]
 
     def _explain(self, text: str, subject: Span, obj: Span) -> Explanation:
-        raise NotImplementedError
+        return explain(self._analyser, self._reader.classifier, text, subject, obj)
+
+
+def _documents(texts: str | Document | Iterable[str | Document]) -> Iterator[Document]:
+    if isinstance(texts, str | Document):
+        yield Document(texts) if isinstance(texts, str) else texts
+        return
+    for index, text in enumerate(texts):
+        if not isinstance(text, str | Document):
+            raise TypeError(f"text {index} is a {type(text).__name__}, not a string or a Document")
+        yield Document(text, id=str(index)) if isinstance(text, str) else text
