@@ -7,9 +7,12 @@ import threading
 from contextlib import ExitStack
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 from waitress import wasyncore
 from zhrel_webapp import create_app
 from zhrel_webapp.server import listen, make_server
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -72,8 +75,6 @@ def browser():
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or its path in ZHREL_CHROMIUM")
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

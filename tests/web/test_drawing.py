@@ -8,6 +8,7 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 
 from zhrel.drawing import export
 from zhrel.drawing.highlights import cut
@@ -86,6 +87,14 @@ def test_a_name_inside_another_keeps_its_colour():
     ]
 
 
+def test_a_long_text_comes_in_blocks_that_end_with_a_line_or_a_sentence():
+    text = "字字。\n" * 1000 + "字字。" * 3000 + "字" * 9000
+    pieces = cut(text, [])
+    assert "".join(piece.text for piece in pieces) == text
+    assert [piece.text[-1] for piece in pieces[:4]] == ["\n", "。", "。", "。"]
+    assert all(piece.opens_block and len(piece.text) <= 4001 for piece in pieces[1:])
+
+
 def test_too_much_text_is_refused_without_reading_on():
     def endless():
         while True:
@@ -159,11 +168,12 @@ def test_no_name_covers_another_among_200_nodes(offline, graph, joined):
 
 
 def test_a_graph_too_large_to_draw_says_so_and_still_shows_any_chosen_triple(offline, graph):
-    page = offline(stated([*network(600, 0.9), ("林雨", "师从", "陈山")]))
+    page = offline(stated([*network(700, 0.9), ("林雨", "师从", "陈山")]))
     assert page.locator(".partial").is_visible()
     assert graph(page, "[cy.nodes().length <= 400, cy.edges('[relation = \"师从\"]').length]") == [True, 0]
     page.get_by_label("林雨-师从-陈山").check()
     assert graph(page, "cy.nodes('.lit').map(node => node.data('name'))") == ["林雨", "陈山"]
+    expect(page.locator(".argument").last).to_be_in_viewport()
 
 
 def test_the_command_line_writes_a_file_that_works_offline(visit, graph, tmp_path):

@@ -10,8 +10,6 @@ SENTENCE = "叶莉是姚明的妻子。"
 FACT = "叶莉-配偶-姚明"
 MARKUP = "<img src=x onerror=alert(1)>"
 
-expect.set_options(timeout=30_000)
-
 
 def paste(page, text):
     page.get_by_label("中文文本").fill(text)

@@ -64,6 +64,11 @@ class View:
     graph: dict[str, list[dict[str, Any]]]
     """Nodes and edges, as `graph.js` reads them."""
 
+    @property
+    def long(self) -> bool:
+        """Whether a browser would be slow to lay out all of it."""
+        return len(self.rows) + sum(len(passage.pieces) for passage in self.passages) > 3000
+
 
 def build_view(documents: Iterable[Annotated], node_of: NodeOf) -> View:
     passages: list[Passage] = []

@@ -19,10 +19,12 @@ function showFindings(root) {
   const isArgument = (row, piece) => covers(row, "subject", piece) || covers(row, "object", piece);
 
   // Scrolls the card alone. scrollIntoView would move the page from under the pointer too.
-  function reveal(element) {
+  function reveal(element, frames = 4) {
     const scroller = element.closest(".scroller");
     const box = element.getBoundingClientRect(), frame = scroller.getBoundingClientRect();
     if (box.top < frame.top + 32 || box.bottom > frame.bottom) scroller.scrollTop += box.top - frame.top - frame.height / 3;
+    // In a long text, blocks take their true height only once they are in view.
+    if (frames > 0) requestAnimationFrame(() => element.isConnected && reveal(element, frames - 1));
   }
 
   // Only the chosen row's link is a tab stop, so that one Tab leaves a table of any length.
@@ -40,7 +42,7 @@ function showFindings(root) {
     if (!row) return;
     mark(row, true);
     let last = null;
-    for (const piece of passages[row.dataset.passage].children) {
+    for (const piece of passages[row.dataset.passage].querySelectorAll("span")) {
       if (covers(row, "evidence", piece)) piece.classList.add("evidence");
       if (isArgument(row, piece)) (last = piece).classList.add("argument");
     }
@@ -66,7 +68,7 @@ function showFindings(root) {
   table.addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
   root.querySelector(".source").addEventListener("click", ({ target }) => {
     if (!target.matches(".mention")) return;
-    const passage = String(passages.indexOf(target.parentElement));
+    const passage = String(passages.indexOf(target.closest(".passage")));
     chooseNext((row) => row.dataset.passage === passage && isArgument(row, target));
   });
   filter.addEventListener("change", () => {
