@@ -42,6 +42,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--batch", type=int, nargs=2, default=(5000, 8000), metavar=("TEACHER", "STUDENT"))
     parser.add_argument("--steps", type=int, nargs=2, default=(5000, 12000), help="0 does without the teacher")
     parser.add_argument("--seconds", type=float, nargs=2, default=(1e9, 1e9), help="shorten the two runs to fit")
+    parser.add_argument("--layers", type=int, default=3)
     parser.add_argument("--no-dependencies", action="store_true", help="leave out DP_NAME, DP_PAR and DEP")
     return parser.parse_args()
 
@@ -80,7 +81,9 @@ def main() -> None:
 
     def batches(chosen: list[Row], budget: int, taught: bool) -> Iterable[Batch]:
         vary = partial(variants.vary, taught=taught)
-        stream = Stream(chosen, partial(Analyser, options.ltp), Vocabulary(**tokens), labels, budget, vary, int(taught))
+        # A resumed run must not start on the same rows again.
+        seed = sum(path.stat().st_mtime_ns for path in options.cache.glob("*.pt"))
+        stream = Stream(chosen, partial(Analyser, options.ltp), Vocabulary(**tokens), labels, budget, vary, seed)
         ahead = {"prefetch_factor": 24, "multiprocessing_context": "fork"} if options.workers else {}
         for batch in DataLoader(stream, batch_size=None, num_workers=options.workers, **ahead):  # type: ignore[arg-type]
             yield batch.to(device)
@@ -99,13 +102,13 @@ def main() -> None:
             taught = run(teacher, batch)
         return (0.5 * label_loss(outputs, batch) + teacher_loss(outputs, taught, len(labels.relations))) / 100
 
-    sizes = Sizes(dependencies=not options.no_dependencies, dropout=0.15)
+    sizes = Sizes(layers=options.layers, dependencies=not options.no_dependencies, dropout=0.15)
     encoder = Encoder(len(tokens["characters"]), len(tokens["words"]), sizes)
     encoder.characters.weight.data.copy_(
         CharacterBert(options.bert, tokens["characters"]).reduced_embeddings(sizes.character)
     )
     student = SentenceNetwork(encoder, encoder.width, labels, sizes).to(device)
-    plan = Plan(options.steps[1], 2.5e-3, options.cache / f"{options.out.name}.pt", options.seconds[1], 0.05)
+    plan = Plan(options.steps[1], 2e-3, options.cache / f"{options.out.name}.pt", options.seconds[1], 0.05)
     optimise(student, batches(rows + prose if teacher else rows, options.batch[1], teacher is not None), loss, plan)
     save_network(student, SCHEMA, tokens, options.out)
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PretrainedConfig
 
-from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, pick
+from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, SharedDropout, pick
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Backbone(nn.Module):
         self.character_count, self.bigram_count = characters, bigrams
         self.character_lstm = BiLSTM(character_width + 2 * bigram_width, units, 2, dropout)
         self.word_lstm = BiLSTM(2 * units, units, 1, dropout)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = SharedDropout(dropout)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None) -> Encoded:
         lengths = attention_mask.sum(1)

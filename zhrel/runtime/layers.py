@@ -15,6 +15,13 @@ class BoundedEmbedding(nn.Embedding):
         return torch.tanh(super().forward(ids))
 
 
+class SharedDropout(nn.Dropout):
+    """One mask for all of a sentence's positions: drawing one for each costs a tenth of a CPU's training time."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        return states * super().forward(torch.ones_like(states[:, :1])) if self.training else states
+
+
 class BiLSTM(nn.Module):
     """Stacked layers over bounded inputs. Padding reaches neither direction, and comes out as zeros."""
 
@@ -22,6 +29,7 @@ class BiLSTM(nn.Module):
         super().__init__()
         between = dropout if layers > 1 else 0.0
         self.lstm = nn.LSTM(inputs, units, layers, batch_first=True, bidirectional=True, dropout=between)
+        self.between = SharedDropout(between)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         if inputs.device.type == "cpu":
@@ -40,7 +48,7 @@ class BiLSTM(nn.Module):
             return torch.lstm(inputs, zeros, weights, True, 1, 0.0, self.training, False, True)[0]
 
         for layer in range(lstm.num_layers):
-            states = nn.functional.dropout(states, lstm.dropout, self.training and layer > 0)
+            states = self.between(states) if layer else states
             ahead, behind = lstm.all_weights[2 * layer : 2 * layer + 2]
             states = torch.cat([run(states, ahead), pick(run(pick(states, backwards), behind), backwards)], -1)
         return states * real.unsqueeze(2)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, relu
 
-from zhrel.runtime.layers import BiLSTM, BoundedEmbedding
+from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, SharedDropout
 from zhrel.sentence.inputs import CHARACTER, COLUMNS, DP_NAME, PLACE_IN_WORD, TAG_VALUES, WORD
 from zhrel.sentence.labels import Labels
 
@@ -41,7 +41,7 @@ class Encoder(nn.Module):
         self.tags = BoundedEmbedding(self.columns * TAG_VALUES, sizes.tag)
         inputs = sizes.character + sizes.word + self.columns * sizes.tag
         self.lstm = BiLSTM(inputs, sizes.units, sizes.layers, sizes.dropout)
-        self.dropout = nn.Dropout(sizes.dropout)
+        self.dropout = SharedDropout(sizes.dropout)
         self.width = 2 * sizes.units
 
     def forward(self, features: Tensor, lengths: Tensor) -> Tensor:
