@@ -36,7 +36,9 @@ def cached(corpus: str) -> Path:
     return CACHE / f"{corpus}.pickle.xz"
 
 
-def prepare(corpus: str, corpora: Path) -> None:
+def prepare(corpus: str, corpora: Path | None) -> None:
+    if corpus not in FILES or corpora is None:
+        raise InputError(f"Give --corpora with the folder that holds {corpus}. The corpora: {', '.join(FILES)}.")
     from zhrel.training.corpora.layouts import read_corpus
     from zhrel.training.pairs import analyser_for, pair_examples, pair_task
     from zhrel.training.vectors import load_vectors

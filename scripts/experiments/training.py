@@ -2,6 +2,7 @@
 
 import random
 import time
+import traceback
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,20 +58,29 @@ def _split(job: Job) -> tuple[Task, list[Example], list[Example], list[Example]]
     return task, parts[0], parts[1], parts[2]
 
 
-def run_job(job: Job, device: str, encoders: Path | None, answers: bool = True) -> dict[str, Any]:
+def run_job(
+    job: Job, device: str, encoders: Path | None, bfloat16: bool = True, answers: bool = True
+) -> dict[str, Any]:
     torch.set_num_threads(1)
     torch.backends.cuda.matmul.allow_tf32 = True
     task, train, dev, test = _split(job)
     model = model_class(job.model)
     encoder = str(encoders) if job.encoder and encoders else job.encoder
     vectors = None if encoder else load(job.corpus).vectors
-    recipe = Recipe(model, model.defaults.changed(job.settings), vectors, encoder, job.seed, device)
+    settings = model.defaults.changed(job.settings)
+    if hasattr(settings, "bfloat16"):
+        settings = settings.changed({"bfloat16": bfloat16})
+    recipe = Recipe(model, settings, vectors, encoder, job.seed, device)
     started = time.process_time()
     trained = fit(recipe, task, train, dev)
     on_gpu = device.startswith("cuda") and isinstance(trained.model, torch.nn.Module)
     record = {
         "job": asdict(job),
-        "device": torch.cuda.get_device_name() if on_gpu else "CPU",
+        "device": torch.cuda.get_device_name()
+        if on_gpu
+        else "CPU, bf16"
+        if getattr(settings, "bfloat16", False)
+        else "CPU",
         "seconds": round(sum(epoch.seconds for epoch in trained.history) if on_gpu else time.process_time() - started),
         "epochs": len(trained.history),
         "kept": trained.kept.number,
@@ -86,3 +96,11 @@ def run_job(job: Job, device: str, encoders: Path | None, answers: bool = True) 
             trained.model.save(Path(folder))
             record["bytes"] = sum(file.stat().st_size for file in Path(folder).rglob("*"))
     return record
+
+
+def attempt(device: str, encoder: Path | None, bfloat16: bool, job: Job) -> dict[str, Any] | str:
+    """The record, or what went wrong: one failure must not end the other jobs."""
+    try:
+        return run_job(job, device, encoder, bfloat16)
+    except Exception:
+        return f"{job} failed:\n{traceback.format_exc()}"

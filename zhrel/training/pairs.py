@@ -8,7 +8,7 @@ from zhrel.errors import InputError
 from zhrel.models.task import Example, Task
 from zhrel.records import Analysis, Mention, Pair
 from zhrel.text.normalise import normalise, without_stop
-from zhrel.training.corpora.rows import Corpus
+from zhrel.training.corpora.rows import Corpus, Labelled
 
 NO_RELATION = ("no_relation", "no relation", "na", "n/a", "none", "unknown", "无关系", "无", "other", "未知", "其他")
 _CHUNK = 256
@@ -49,16 +49,25 @@ def analyse_all(texts: Iterable[str], analyser: Analyses, track: Track = iter) -
     return analyses
 
 
+def analysed_pairs(rows: Sequence[Labelled], language: str, analyser: Analyses, track: Track = iter) -> list[Pair]:
+    texts = [model_text(row.text, row.mentions, language) for row in rows]
+    analyses = analyse_all(texts, analyser, track)
+    return [Pair(analyses[text], *row.mentions) for text, row in zip(texts, rows, strict=True)]
+
+
 def pair_examples(corpus: Corpus, analyser: Analyses, track: Track = iter) -> list[Example]:
     """An example for each good row of a corpus of pairs, in order."""
     rows = [row.content for row in corpus.rows if row.content.text]
-    texts = [model_text(row.text, row.mentions, corpus.language) for row in rows]
-    analyses = analyse_all(texts, analyser, track)
-    facts = (row.facts[0] for row in rows)
-    return [
-        Example(Pair(analyses[text], fact.subject, fact.object), (fact.relation,))
-        for text, fact in zip(texts, facts, strict=True)
-    ]
+    pairs = analysed_pairs(rows, corpus.language, analyser, track)
+    return [Example(pair, (row.facts[0].relation,)) for pair, row in zip(pairs, rows, strict=True)]
+
+
+def negative_label(corpus: Corpus, named: str | None = None) -> str | None:
+    """The corpus's label for "no relation": the one named, or a usual one."""
+    labels = corpus.relations
+    if named is not None and named not in labels:
+        raise InputError(f"{corpus.path}: no row has the label {named!r}. Its labels: {', '.join(labels)}.")
+    return named or next((label for name in NO_RELATION for label in labels if label.casefold() == name), None)
 
 
 def pair_task(corpus: Corpus, negative: str | None = None) -> Task:
@@ -66,7 +75,4 @@ def pair_task(corpus: Corpus, negative: str | None = None) -> Task:
     if len(labels) < 2:
         found = f"only the relation {labels[0]}" if labels else "no relation column"
         raise InputError(f"{corpus.path}: has {found}. Training needs rows of two labels or more.")
-    if negative is not None and negative not in labels:
-        raise InputError(f"{corpus.path}: no row has the label {negative!r}. Its labels: {', '.join(labels)}.")
-    usual = (label for name in NO_RELATION for label in labels if label.casefold() == name)
-    return Task(tuple(labels), corpus.language, negative or next(usual, None))
+    return Task(tuple(labels), corpus.language, negative_label(corpus, negative))

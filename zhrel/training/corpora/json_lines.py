@@ -11,6 +11,7 @@ from zhrel.records import Mention
 from zhrel.training.corpora.mentions import locate, mention_at, nearest_pair, occurrences
 from zhrel.training.corpora.rows import BadRow, Entry, Fact, Labelled, label, one_pair
 from zhrel.training.corpora.tables import NEEDED, column_of, pair_from
+from zhrel.training.extractor.default_schema import RELATIONS
 
 Record = dict[str, Any]
 CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -137,10 +138,13 @@ def duie(record: Record) -> Labelled:
             unplaced.append((subject, relation, obj))
             continue
         subject_type, object_type = triple.get("subject_type", ""), _main(triple.get("object_type", ""))
+        if known := RELATIONS.get(relation) or (relation in ("妻子", "丈夫") and RELATIONS["配偶"]):
+            # DuIE's own types depend on the relation, so one person would have several.
+            subject_type, object_type = known.subjects[0], known.objects[0]
         first, second = nearest_pair(subjects, objects)
         facts.append(Fact(Mention(*first, subject_type), relation, Mention(*second, object_type)))
         mentions |= dict.fromkeys((facts[-1].subject, facts[-1].object))
-    return Labelled(text, tuple(dict.fromkeys(facts)), tuple(mentions), tuple(unplaced))
+    return Labelled(text, tuple(dict.fromkeys(facts)), tuple(mentions), tuple(unplaced), placed=False)
 
 
 def _main(value: Any) -> str:

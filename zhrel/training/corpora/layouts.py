@@ -7,6 +7,7 @@ from pathlib import Path
 
 from zhrel.errors import InputError
 from zhrel.reading.decoding import decode
+from zhrel.reading.options import ReadOptions
 from zhrel.training.corpora import json_lines, semeval, tables
 from zhrel.training.corpora.rows import BadRow, Corpus, CorpusRow, Labelled, Reader
 
@@ -88,6 +89,7 @@ def read_corpus(
 
 
 def _content(path: Path, encoding: str | None) -> str:
+    ReadOptions(encoding)  # refuses an unknown encoding
     if path.is_dir() or not path.exists():
         raise InputError(f"{path}: {'a folder, where a labelled file is needed' if path.is_dir() else 'no such file'}.")
     if path.stat().st_size > MAX_BYTES:

@@ -39,6 +39,13 @@ def read_marks(marked: str) -> tuple[str, Mention, Mention]:
     return text, mention_at(text, *spans["e1"]), mention_at(text, *spans["e2"])
 
 
+def write_marks(text: str, subject: Mention, obj: Mention) -> str:
+    marks = [(obj.end, "</e2>"), (subject.end, "</e1>"), (subject.start, "<e1>"), (obj.start, "<e2>")]
+    for place, mark in sorted(marks, key=lambda mark: mark[0])[::-1]:
+        text = text[:place] + mark + text[place:]
+    return text
+
+
 def occurrences(text: str, name: str) -> list[Span]:
     """Where a name stands, in either script, width or case. Whole Latin words come before parts of words."""
     name, text = normalise(name).strip(), normalise(text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from zhrel.records import Mention
@@ -30,6 +31,8 @@ class Labelled:
     mentions: tuple[Mention, ...] = ()
     unplaced: tuple[tuple[str, str, str], ...] = ()
     """Triples with a name that the text lacks. They count in a score, but cannot be learned."""
+    placed: bool = True
+    """False where the file gives names with no offsets, so that the mentions are a guess among their occurrences."""
 
     def name(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]
@@ -54,7 +57,7 @@ class CorpusRow:
     content: Labelled
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Corpus:
     path: Path
     layout: str
@@ -67,15 +70,15 @@ class Corpus:
         """Whether a row gives every fact of its text, rather than one pair."""
         return self.layout in ("doccano", "duie")
 
-    @property
+    @cached_property
     def relations(self) -> list[str]:
         return sorted({fact.relation for row in self.rows for fact in row.content.facts} - {""})
 
 
-def one_pair(text: str, subject: Mention, relation: str, obj: Mention) -> Labelled:
+def one_pair(text: str, subject: Mention, relation: str, obj: Mention, placed: bool = True) -> Labelled:
     if len(text) > MAX_PAIR_TEXT:
         raise BadRow(f"the text has {len(text)} characters, and a row may have {MAX_PAIR_TEXT}: give one sentence")
-    return Labelled(text, (Fact(subject, relation, obj),), (subject, obj))
+    return Labelled(text, (Fact(subject, relation, obj),), (subject, obj), placed=placed)
 
 
 def label(value: object, what: str = "relation") -> str:

@@ -80,7 +80,7 @@ def find_table(content: str) -> tuple[str, Sequence[str], int] | None:
     samples = {mark: [row for row in islice(_rows(content, mark), _SAMPLE) if row[1]] for mark in "\t,;|，"}
     for delimiter, sample in samples.items():
         for line, cells in sample:
-            if NEEDED <= set(columns := [column_of(cell) for cell in cells or ()]):
+            if set(columns := [column_of(cell) for cell in cells or ()]) >= NEEDED:
                 return delimiter, columns, line
     for delimiter, sample in samples.items():
         if inferred := _inferred([cells for _, cells in sample if cells]):
@@ -125,7 +125,7 @@ def pair_from(fields: Mapping[str, str]) -> Labelled:
     subject, obj = (
         Mention(*span, fields.get(f"{role}_type", "").strip()) for role, span in zip(roles, spans, strict=True)
     )
-    return one_pair(text, subject, label(fields["relation"]) if "relation" in fields else "", obj)
+    return one_pair(text, subject, label(fields["relation"]) if "relation" in fields else "", obj, placed=False)
 
 
 def _offset(fields: Mapping[str, str], role: str) -> int | None:

@@ -1,0 +1,92 @@
+"""Every run behind docs/results.md. Where a model has several candidates, the best on dev is reported."""
+
+from typing import Any
+
+from .training import FOLDS, Job
+
+Changes = dict[str, Any]
+
+BERT = "google-bert/bert-base-uncased"
+HEADS = (1, 2, 4, 6, 10, 15, 30)
+COMPARED = ("cnn", "birnn", "att-blstm", "multihead")
+ABLATIONS = {
+    "all features": "pf1,pf2,dp_name,dp_par,dep",
+    "without position": "dp_name,dp_par,dep",
+    "without DP": "pf1,pf2,dep",
+    "without DEP": "pf1,pf2,dp_name,dp_par",
+}
+
+_ENGLISH = {"word_size": 0, "negative_weight": 0.7}
+_SEMEVAL: dict[str, Changes] = {
+    "cnn": {"epochs": 18, "dropout": 0.4},
+    "brcnn": {"epochs": 20, "features": "pos", "learning_rate": 3e-3, "dropout": 0.4},
+    "mla-cnn": {"epochs": 24, "filters": 400, "learning_rate": 2e-3, "dropout": 0.1},
+    "multihead": {"epochs": 20, "learning_rate": 3e-3, "embedding_dropout": 0.4, "label_smoothing": 0.1},
+    "att-blstm": {"epochs": 16, "hidden_size": 200, "learning_rate": 3e-3},
+    "birnn": {"epochs": 22, "learning_rate": 1.5e-3},
+    "aggcn": {"epochs": 16, "features": "pf1,pf2,pos", "lstm_size": 150, "hidden_size": 120, "learning_rate": 2e-3},
+}
+_FINE_TUNING = {"epochs": 5, "batch_size": 32, "learning_rate": 5e-4, "averaging": 0.5, "adversarial": 0.5}
+_CHINESE: dict[str, Changes] = {
+    "cnn": {"filters": 200},
+    "brcnn": {"hidden_size": 100, "features": "pos"},
+    "mla-cnn": {"filters": 200, "dropout": 0.1},
+    "multihead": {"hidden_size": 100},
+    "att-blstm": {"hidden_size": 100},
+    "birnn": {"hidden_size": 150},
+    "aggcn": {"features": "pf1,pf2,pos", "lstm_size": 100, "hidden_size": 60},
+}
+_MATCHED = {"word_size": 0, "epochs": 8, "hidden_size": 120, "learning_rate": 3e-3}
+_SMALL = {"epochs": 8, "hidden_size": 60, "batch_size": 25, "learning_rate": 6e-3}
+
+_LONG = {"word_size": 0, "negative_weight": 0.7, "batch_size": 100, "epochs": 30, "adversarial": 1.0}
+_SEMEVAL_LONG: dict[str, Changes] = {
+    "aggcn": {"features": "pf1,pf2,pos", "learning_rate": 1.5e-3, "epochs": 22},
+    "multihead": {"learning_rate": 4e-3, "embedding_dropout": 0.4},
+    "att-blstm": {"learning_rate": 4e-3, "embedding_dropout": 0.4},
+    "birnn": {"learning_rate": 2e-3, "hidden_size": 800},
+    "brcnn": {"features": "pos", "learning_rate": 4e-3},
+    "cnn": {"learning_rate": 2e-3, "filters": 1000, "dropout": 0.4},
+    "mla-cnn": {"learning_rate": 2e-3, "filters": 1000, "dropout": 0.1},
+}
+
+
+def _table(corpus: str, shared: Changes, models: dict[str, Changes]) -> list[Job]:
+    return [Job(corpus, model, corpus, model, shared | own) for model, own in models.items()]
+
+
+def _with_svm(corpus: str, shared: Changes, models: dict[str, Changes]) -> list[Job]:
+    return [Job(corpus, "svm", corpus, "svm"), *_table(corpus, shared, models)]
+
+
+def _ablation(corpus: str, words: Changes) -> list[Job]:
+    return [
+        Job("ablation", name, corpus, "multihead", _SMALL | words | {"features": kept}, seed=seed, split="sample")
+        for seed in range(3)
+        for name, kept in ABLATIONS.items()
+    ]
+
+
+def _sweep() -> list[Job]:
+    english = _SMALL | {"word_size": 0}
+    return [
+        Job("sweep", str(k), "semeval", "multihead", english | {"heads": k}, directed=False, split=f"fold {fold}")
+        for fold in range(FOLDS)
+        for k in HEADS
+    ]
+
+
+GROUPS = {
+    "semeval": _with_svm("semeval", _ENGLISH, _SEMEVAL),
+    "semeval-long": _table("semeval", _LONG, _SEMEVAL_LONG),
+    "bert": [Job("semeval", "multihead-bert", "semeval", "multihead", _FINE_TUNING, encoder=BERT)],
+    **{name: _with_svm(name, {"epochs": 6, "learning_rate": 3e-3}, _CHINESE) for name in ("finre", "sanwen")},
+    **{
+        f"{name}-long": _table(name, {"epochs": 12, "batch_size": 100}, {model: {} for model in _CHINESE})
+        for name in ("finre", "sanwen")
+    },
+    "comparison": [Job("comparison", model, "semeval", model, _MATCHED, directed=False) for model in COMPARED],
+    "sweep": _sweep(),
+    "ablation-en": _ablation("semeval", {"word_size": 0}),
+    "ablation-zh": _ablation("sanwen", {}),
+}

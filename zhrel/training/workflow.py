@@ -1,0 +1,104 @@
+"""One `zhrel train`: from labelled files to a model folder, for one seed or several."""
+
+import hashlib
+import json
+import shutil
+import statistics
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from zhrel.errors import InputError
+from zhrel.training.corpora.rows import Corpus
+from zhrel.training.destination import CURVE, RECORD, Destination
+from zhrel.training.display import progress_bar, say
+from zhrel.training.lessons import Lesson, Options, prepare
+from zhrel.training.plots import learning_curve
+from zhrel.training.trainer import Epoch
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    metric: str
+    scores: Mapping[int, float | None]
+    """The dev score of each seed."""
+    kept: int
+
+    def summary(self) -> str:
+        scores = [score for score in self.scores.values() if score is not None]
+        if not scores:
+            return "no dev score: there were too few sentences to hold some out, and no --dev file"
+        if len(scores) == 1:
+            return f"dev {self.metric}: {scores[0]:.1f}"
+        each = ", ".join(f"{score:.1f}" for score in scores)
+        spread = f"mean {statistics.mean(scores):.1f} ± {statistics.stdev(scores):.1f} (standard deviation)"
+        return f"dev {self.metric}: {spread} over {len(scores)} seeds: {each}; kept seed {self.kept}"
+
+
+def train(options: Options, corpus: Corpus, dev: Corpus | None, out: Path, seeds: Sequence[int]) -> Outcome:
+    destination = Destination(out)
+    destination.check()
+    if dev and (dev.language != corpus.language or not dev.relations):
+        raise InputError(f"{dev.path}: a dev file needs labels, and the training file's language ({corpus.language}).")
+    with destination.claimed(_plan(options, corpus, dev)) as resumed:
+        lesson = prepare(options, corpus, dev)
+        if len(seeds) > 1 and not lesson.has_dev:
+            raise InputError("--seeds compares dev scores. Give a --dev file, as there is too little to hold out.")
+        if resumed:
+            say(f"going on with the stopped run in {destination.work}")
+        runs = {seed: _run(lesson, seed, destination.for_seed(seed)) for seed in seeds}
+        kept = max(runs, key=lambda seed: runs[seed]["dev"] or 0)
+        folder = destination.for_seed(kept) / "model"
+        (folder / CURVE).write_bytes(learning_curve({f"seed {seed}": run["epochs"] for seed, run in runs.items()}))
+        record = {
+            "train": corpus.path.name,
+            "dev": dev.path.name if dev else None,
+            "metric": lesson.metric,
+            "kept_seed": kept,
+            "seeds": runs,
+            "files": sorted(file.name for file in folder.iterdir()),
+        }
+        (folder / RECORD).write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+        destination.publish(folder)
+    return Outcome(lesson.metric, {seed: run["dev"] for seed, run in runs.items()}, kept)
+
+
+def _plan(options: Options, corpus: Corpus, dev: Corpus | None) -> str:
+    """Changes with whatever would make a stopped run's checkpoint wrong. The device does not."""
+    digest = hashlib.sha256(repr(replace(options, device="")).encode())
+    if options.vectors and Path(options.vectors).is_file():
+        digest.update(str(Path(options.vectors).stat().st_mtime_ns).encode())
+    for part in filter(None, (corpus, dev)):
+        digest.update(f"{part.layout} {part.language}".encode())
+        for row in part.rows:
+            digest.update(repr(row.content).encode())
+    return digest.hexdigest()
+
+
+def _run(lesson: Lesson, seed: int, work: Path) -> dict[str, Any]:
+    finished, folder = work / "finished.json", work / "model"
+    if not (finished.exists() and folder.exists()):
+        shutil.rmtree(folder, ignore_errors=True)
+        with progress_bar(f"training, seed {seed}") as advance:
+            epochs, kept = lesson.learn(seed, folder, work, _Reporter(advance))
+        say(f"seed {seed}: kept epoch {kept.number} of {len(epochs)}")
+        run = {"dev": kept.dev, "kept_epoch": kept.number, "epochs": [asdict(epoch) for epoch in epochs]}
+        (draft := finished.with_suffix(".draft")).write_text(json.dumps(run))
+        draft.replace(finished)
+    return json.loads(finished.read_bytes())
+
+
+class _Reporter:
+    """Moves the bar, and writes a line for each new epoch."""
+
+    def __init__(self, advance: Callable[[float], None]) -> None:
+        self._advance = advance
+        self._last: Epoch | None = None
+
+    def __call__(self, share: float, history: Sequence[Epoch]) -> None:
+        self._advance(share)
+        if history and history[-1] is not self._last:
+            self._last = epoch = history[-1]
+            dev = "" if epoch.dev is None else f", dev {epoch.dev:.1f}"
+            say(f"epoch {epoch.number}: loss {epoch.loss:.3f}{dev} ({epoch.seconds:.0f} s)")
