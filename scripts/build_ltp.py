@@ -4,30 +4,75 @@ import argparse
 import gc
 import logging
 import random
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
+from zhrel.analysis.analyser import Analyser
+from zhrel.analysis.network import Stages
+from zhrel.analysis.package import load_ltp
+from zhrel.analysis.words import cut_words
+from zhrel.runtime.export import export_stages
 from zhrel.text.sentences import split_sentences
-from zhrel.training.bert import frequent_characters
+from zhrel.training.bert import CharacterBert, frequent_characters
 from zhrel.training.ltp import corpora
+from zhrel.training.ltp.corpora import Annotated
 from zhrel.training.ltp.scores import score
 from zhrel.training.ltp.student import CHARACTER_WIDTH, train_student
 from zhrel.training.ltp.teacher import Teacher
 from zhrel.training.steps import Plan
 
 
-def main() -> None:
+def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--out", type=Path, default=Path("zhrel/pretrained/ltp"))
     parser.add_argument("--cache", type=Path, default=Path(".cache/ltp"))
     parser.add_argument("--bert", default="google-bert/bert-base-chinese")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--steps", type=int, nargs=2, default=(2200, 10000), metavar=("TEACHER", "STUDENT"))
+    parser.add_argument("--no-teacher", action="store_true", help="learn from the labels alone, as a CPU must")
+    parser.add_argument("--steps", type=int, nargs=2, default=(2200, 10000), metavar=("FIRST", "FINAL"))
     parser.add_argument("--seconds", type=float, nargs=2, default=(1e9, 1e9), help="shorten the two runs to fit")
-    parser.add_argument("--every", type=int, default=1, help="use every n-th sentence, for a trial")
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def build(
+    sentences: list[Annotated], characters: list[str], plan: Plan, options: argparse.Namespace, out: Path
+) -> None:
+    embeddings = CharacterBert(options.bert, characters).reduced_embeddings(CHARACTER_WIDTH)
+    train_student(sentences, characters, embeddings, plan, options.device, out)
+    stages = Stages(load_ltp(out).model)
+    export_stages(stages, stages.examples(), out)
+
+
+def taught(sentences: list[Annotated], characters: list[str], options: argparse.Namespace) -> list[Annotated]:
+    """Every sentence with every layer: BERT supplies those that its corpus lacks."""
+    teacher = Teacher(options.bert, characters).to(options.device)
+    plan = Plan(options.steps[0], 8e-5, options.cache / "teacher.pt", options.seconds[0])
+    teacher.learn([s for s in sentences if s.source != "raw"], plan, options.device)
+    for name, rows in corpora.dev_sentences(options.corpora).items():
+        logging.info("teacher, %s: %s", name, score(rows, lambda s: teacher.complete(s, options.device)))
+    return teacher.complete(sentences, options.device)
+
+
+def untaught(sentences: list[Annotated], characters: list[str], options: argparse.Namespace) -> list[Annotated]:
+    """The labelled sentences. LTP tags entities on words, so a quick first model cuts those that come with none."""
+    cut = [sentence for sentence in sentences if sentence.spans]
+    plan = Plan(options.steps[0], 4e-3, options.cache / "first.pt", options.seconds[0])
+    build(cut, characters, plan, options, options.cache / "first")
+    news = [sentence for sentence in sentences if sentence.source == "news"]
+    for sentence, found in zip(news, Analyser(options.cache / "first").analyse([s.text for s in news]), strict=True):
+        starts = np.zeros(len(sentence.text) + 1, bool)
+        starts[[start for start, _ in found.spans]] = True
+        starts[[edge for entity in sentence.entities or () for edge in entity[:2]]] = True
+        cut.append(replace(sentence, spans=cut_words(sentence.text, starts[:-1])))
+    return cut
+
+
+def main() -> None:
+    options = read_options()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     options.cache.mkdir(parents=True, exist_ok=True)
     random.seed(0)
@@ -35,28 +80,20 @@ def main() -> None:
     torch.set_float32_matmul_precision("high")
     gc.disable()  # Millions of small tuples, none in a cycle.
 
-    dev = corpora.dev_sentences(options.corpora)
-    held_out = {sentence.text for sentences in dev.values() for sentence in sentences}
-    gold = corpora.training_sentences(options.corpora)
-    texts = [*dict.fromkeys(corpora.unlabelled_texts(options.corpora)), *(s.text for s in gold if s.source == "ud")]
-    raw = dict.fromkeys(sentence.text for text in texts[:: options.every] for sentence in split_sentences(text))
-    sentences = [*gold[:: options.every], *(corpora.Annotated("raw", text) for text in raw)]
+    held_out = {s.text for sentences in corpora.dev_sentences(options.corpora).values() for s in sentences}
+    sentences = corpora.training_sentences(options.corpora)
+    if not options.no_teacher:
+        texts = dict.fromkeys(
+            [*corpora.unlabelled_texts(options.corpora), *(s.text for s in sentences if s.source == "ud")]
+        )
+        raw = dict.fromkeys(sentence.text for text in texts for sentence in split_sentences(text))
+        sentences += [Annotated("raw", text) for text in raw]
     sentences = [s for s in sentences if s.text.strip() and len(s.text) <= 200 and s.text not in held_out]
     characters = frequent_characters(sentence.text for sentence in sentences)
     logging.info("%d sentences, %d characters", len(sentences), sum(len(s.text) for s in sentences))
-
-    teacher = Teacher(options.bert, characters).to(options.device)
-    embeddings = teacher.bert.reduced_embeddings(CHARACTER_WIDTH)
-    plan = Plan(options.steps[0], 8e-5, options.cache / "teacher.pt", options.seconds[0])
-    teacher.learn([s for s in sentences if s.source != "raw"], plan, options.device)
-    for name, rows in dev.items():
-        logging.info(
-            "teacher, %s: %s", name, score(rows[:: options.every], lambda s: teacher.complete(s, options.device))
-        )
-    completed = teacher.complete(sentences, options.device)
-    logging.info("training the student")
+    completed = (untaught if options.no_teacher else taught)(sentences, characters, options)
     plan = Plan(options.steps[1], 4e-3, options.cache / "student.pt", options.seconds[1], weight_decay=0.03)
-    train_student(completed, characters, embeddings, plan, options.device, options.out)
+    build(completed, characters, plan, options, options.out)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import ladybug
 import networkx
@@ -206,3 +207,8 @@ def test_saving_follows_the_extension_and_spares_what_it_must(tmp_path):
     zhrel.save(COUPLE[:1], tmp_path / "a.html", documents=[zhrel.Document(COUPLE[0].evidence.text, "a.txt", "a.txt")])
     assert "叶莉" in (tmp_path / "a.html").read_text(encoding="utf-8")
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_an_unresolved_pronoun_is_never_a_node():
+    triples = [replace(fact(subject, "访问", "林小雨"), open=True) for subject in ("他", "他們", "该公司", "本田")]
+    assert [row["subject"] for row in zhrel.to_rows(triples)] == ["本田"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from zhrel.drawing.highlights import Piece, cut
+from zhrel.graph.identity import has_nameless_end
 from zhrel.records import Document
 from zhrel.triples import Argument, Triple
 
@@ -82,6 +83,9 @@ def build_view(documents: Iterable[Annotated], node_of: NodeOf) -> View:
 
     for document, triples, mentions in documents:
         for triple in triples:
+            if has_nameless_end(triple):
+                rows.append(Row(triple, len(passages), ""))
+                continue
             source, target = node(triple, triple.subject), node(triple, triple.object)
             ends = sorted((source, target)) if triple.symmetric else (source, target)
             fields = {"source": source, "target": target, "relation": triple.relation, "symmetric": triple.symmetric}

@@ -103,9 +103,10 @@ class Discourse:
             entity, sure = self._resolve_pronoun(mention, word, reading)
         elif entity is None:
             return None if mention.type in _VALUES else self._resolve_name(mention, word)
-        self._meanings[mention.span] = entity and Meaning(
-            self._argument(mention, entity.named.name, entity.named.type), entity.key, entity.named_in, sure
-        )
+        self._meanings[mention.span] = None
+        if entity:
+            argument = self._argument(mention, entity.named.name, entity.named.type)
+            self._meanings[mention.span] = Meaning(argument, entity.key, entity.named_in, sure)
         return entity
 
     def _resolve_name(self, mention: Mention, word: str) -> Entity:
@@ -158,7 +159,7 @@ class Discourse:
         candidates = [e for e in self._candidates_before if e.named.type in types and e.named_in < self._sentence.start]
         place = self._sentence.start, self._sentence.start
         entity, sure = self._choose("", " ".join(types), place, True, candidates, self._topic_before)
-        return entity and Meaning(entity.named, entity.key, entity.named_in, sure)
+        return Meaning(entity.named, entity.key, entity.named_in, sure) if entity else None
 
     def _choose(
         self, word: str, kind: str, place: Span, opens: bool, candidates: list[Entity], topic: Entity | None

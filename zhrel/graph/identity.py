@@ -14,6 +14,7 @@ from zhrel.triples import Argument, Triple
 Aliases = str | Path | Mapping[str, str]
 
 _SPACE_BY_CHINESE = re.compile(r" (?=[^\x00-ɏ])|(?<=[^\x00-ɏ]) ")
+_PRONOUN = re.compile("[他她它我你您咱]们?|其|自己|[这那][些个里]?|该.{1,3}|[本此](?:公司|集团|人|[片剧书校行地])")
 
 
 def stable_id(*parts: str | int) -> str:
@@ -24,6 +25,11 @@ def stable_id(*parts: str | int) -> str:
 def name_key(name: str) -> str:
     key = _SPACE_BY_CHINESE.sub("", " ".join(normalise(name).casefold().split()))
     return key[1:-1] if key.startswith("《") and key.endswith("》") and key.count("《") == 1 else key
+
+
+def has_nameless_end(triple: Triple) -> bool:
+    """An open triple keeps a pronoun that means nothing named. As a node, it would join unrelated facts."""
+    return triple.open and any(_PRONOUN.fullmatch(normalise(end.name)) for end in (triple.subject, triple.object))
 
 
 class Identity:

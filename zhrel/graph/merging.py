@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
-from zhrel.graph.identity import Identity, name_key, stable_id
+from zhrel.graph.identity import Identity, has_nameless_end, name_key, stable_id
 from zhrel.triples import Argument, Triple
 
 _MIRRORED = {"objectRole": "subjectRole", "subjectRole": "objectRole"}
@@ -82,7 +83,7 @@ def merge(triples: Iterable[Triple], identity: Identity | None = None) -> Graph:
         found.names[argument.name] = None
         return found
 
-    for triple in triples:
+    for triple in filterfalse(has_nameless_end, triples):
         subject, obj = node(triple, triple.subject), node(triple, triple.object)
         ends = sorted((subject.id, obj.id)) if triple.symmetric else [subject.id, obj.id]
         key = stable_id(ends[0], name_key(triple.relation), ends[1], int(triple.open))
@@ -90,9 +91,8 @@ def merge(triples: Iterable[Triple], identity: Identity | None = None) -> Graph:
         names: Mapping[str, str] = {} if edge.subject is subject else _MIRRORED
         edge.qualifiers.update({(names.get(name, name), value): None for name, value in triple.qualifiers.items()})
         said = triple.evidence
-        edge.evidence[Support(triple.source, triple.doc, said.place, said.start, said.end, said.text, triple.score)] = (
-            None
-        )
+        support = Support(triple.source, triple.doc, said.place, said.start, said.end, said.text, triple.score)
+        edge.evidence[support] = None
     return graph
 
 

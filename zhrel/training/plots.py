@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 from matplotlib import font_manager
@@ -68,7 +69,7 @@ def confusion_matrix(confusions: Counter[tuple[str, str]]) -> tuple[bytes, list[
         axes.text(column, row, str(counts[row, column]), ha="center", va="center", fontsize=7, color=colour)
     font = font_for("".join(names))
     ticks = [name[:30] for name in names] if font else [str(place + 1) for place in range(len(names))]
-    style = {"fontfamily": font or "DejaVu Sans", "parse_math": False}
+    style: dict[str, Any] = {"fontfamily": font or "DejaVu Sans", "parse_math": False}
     axes.set_xticks(range(len(names)), ticks, rotation=90, **style)
     axes.set_yticks(range(len(names)), ticks, **style)
     axes.set(xlabel="predicted", ylabel="gold", title="Counts, shaded by their share of the row")

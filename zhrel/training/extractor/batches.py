@@ -110,12 +110,13 @@ def _pairs(row: Row, mentions: Sequence[Mention], labels: Labels, chance: random
     names = [row.name(span).lower() for span in spans]
     marked = len(row.mentions)
     bags: dict[object, int] = {}
-    related, unrelated = [], []
+    related: list[tuple[int, int]] = []
+    unrelated: list[tuple[int, int]] = []
     for i, first in enumerate(spans):
         for j, second in enumerate(spans):
             if i != j and (first[1] <= second[0] or second[1] <= first[0]):
                 (related if (names[i], names[j]) in stated else unrelated).append((i, j))
-    pairs = []
+    pairs: list[_Pair] = []
     for i, j in sorted(related + chance.sample(unrelated, min(len(unrelated), _MOST_NEGATIVE_PAIRS))):
         # A corpus of names says nothing of pronouns, and gives an omitted subject no fact that a name has.
         vague = any(mentions[end].refers and end > marked for end in (i, j)) and not row.placed

@@ -24,10 +24,15 @@ class Outputs:
 
 
 def run(network: SentenceNetwork, batch: Batch) -> Outputs:
-    states, memory, spans = network.spans(batch.features, batch.lengths)
+    return _run_heads(network, batch, *(x.float() for x in network.spans(batch.features, batch.lengths)))
+
+
+# A CPU compiles a bf16 kernel for every new shape, and no two batches have as many mentions and pairs.
+@torch.autocast("cpu", enabled=False)
+def _run_heads(network: SentenceNetwork, batch: Batch, states: Tensor, memory: Tensor, spans: Tensor) -> Outputs:
     kinds, as_subject, as_object, distances = network.mentions(states, batch.words, batch.places)
     if not len(batch.slots):
-        return Outputs(spans.float(), kinds.float(), batch.targets.float(), None)
+        return Outputs(spans, kinds, batch.targets.float(), None)
     logits, vectors, _ = network.pairs(
         memory, batch.words, batch.places, as_subject, as_object, distances, batch.subjects, batch.objects
     )
@@ -37,8 +42,8 @@ def run(network: SentenceNetwork, batch: Batch) -> Outputs:
         subjects, objects = batch.subjects.flatten()[slots], batch.objects.flatten()[slots]
         rows = batch.places[subjects, 0]
         inputs = states.index_select(0, rows), batch.words[rows], vectors.flatten(0, 1).index_select(0, slots)
-        pointers = network.qualifiers(*inputs, distances[subjects], distances[objects])[0].float()
-    return Outputs(spans.float(), kinds.float(), logits.flatten(0, 1).index_select(0, batch.slots).float(), pointers)
+        pointers = network.qualifiers(*inputs, distances[subjects], distances[objects])[0]
+    return Outputs(spans, kinds, logits.flatten(0, 1).index_select(0, batch.slots), pointers)
 
 
 def with_unknown_words(batch: Batch) -> Batch:

@@ -35,7 +35,7 @@ _DESCRIPTIONS = {
 
 def sexes(rows: Iterable[Row]) -> dict[str, str]:
     """他 or 她 for each person whose facts or pronouns tell."""
-    known = {}
+    known: dict[str, str] = {}
     for row in rows:
         known |= {name: row.text[a:b] for (a, b), name in row.meant.items() if row.text[a:b] in ("他", "她")}
         for fact in row.facts:

@@ -127,9 +127,9 @@ class _Tree:
     def promote_names(self) -> None:
         """A name heads the title before it."""
         for word, head in self.arcs():
-            if (word.label, word.tag, head.tag) == ("appos", "NNP", "NN"):
-                if self.words.index(word) == self.words.index(head) + 1:
-                    self.promote(word, head, "ATT")
+            titled = (word.label, word.tag, head.tag) == ("appos", "NNP", "NN")
+            if titled and self.words.index(word) == self.words.index(head) + 1:
+                self.promote(word, head, "ATT")
 
     def attach_objects(self) -> None:
         """Gives 把, 被, 于 and the verbs that act as prepositions their objects, and 使 or 让 its pivot."""
@@ -144,9 +144,9 @@ class _Tree:
                 word.label = "ADV"
                 for child in self.children(word):
                     child.label = "POB" if child.label in ("dobj", "ccomp", "xcomp") else child.label
-            elif word.label == "nsubj" and head.label == "ccomp" and head.head and head.head.text in _CAUSATIVES:
-                if head.head.index < word.index:
-                    word.head, word.label = head.head, "DBL"
+            elif word.label == "nsubj" and head.label == "ccomp" and (verb := head.head):
+                if verb.text in _CAUSATIVES and verb.index < word.index:
+                    word.head, word.label = verb, "DBL"
 
     def chain_clauses(self) -> None:
         """UD makes the last clause of a chain its head; LTP, the first."""

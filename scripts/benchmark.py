@@ -1,0 +1,155 @@
+"""Times the whole `zhrel extract` process beside a bare BERT forward pass, on the same text and cores."""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from zhrel.runtime.characters import by_length
+from zhrel.text.sentences import split_sentences
+
+FILES = ("duie1/dev.jsonl", "duie2/dev.jsonl", "prose/wiki_hans.jsonl")
+ZHREL = (sys.executable, "-m", "zhrel", "extract")
+# A child's peak memory starts from its parent's, so a small process in between does the measuring.
+MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def measure(*command: str | Path, runs: int = 3) -> tuple[float, float]:
+    """The median seconds, and the peak megabytes."""
+    found = [subprocess.check_output([sys.executable, "-c", MEASURE, *command]).split() for _ in range(runs)]
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    return statistics.median(float(seconds) for seconds, _ in found), max(int(peak) for _, peak in found) / unit
+
+
+def texts(path: Path) -> list[str]:
+    return [json.loads(line)["text"] for line in path.read_bytes().splitlines()]
+
+
+def against_bert(corpora: Path, sample: int, folder: Path) -> None:
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    name = "google-bert/bert-base-chinese"
+    tokenizer, bert = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=torch.float32).eval()
+    for file in FILES:
+        sentences = [sentence.text for text in texts(corpora / file) for sentence in split_sentences(text)]
+        groups = [[sentences[index] for index in group] for group in by_length(list(map(len, sentences)), 1000)]
+        groups = random.Random(0).sample(groups, min(sample, len(groups)))
+        batches = [tokenizer(group, padding=True, return_tensors="pt") for group in groups]
+        with torch.inference_mode():
+            bert(**batches[0])
+            began = time.perf_counter()
+            for batch in batches:
+                bert(**batch)
+        peer = sum(len(sentence) for group in groups for sentence in group) / (time.perf_counter() - began)
+        seconds, memory = measure(*ZHREL, corpora / file, "--format", "jsonl")
+        size = sum(map(len, sentences))
+        print(
+            f"{file}: {size} characters; zhrel {size / seconds:.0f}/s in {memory:.0f} MB; BERT {peer:.0f}/s; "
+            f"{size / seconds / peer:.1f}×"
+        )
+
+
+def by_stage(corpora: Path, sample: int, folder: Path) -> None:
+    from zhrel import Extractor
+    from zhrel.analysis.analyser import Analyser
+    from zhrel.runtime.stages import OnnxStages
+    from zhrel.sentence.reader import SentenceReader
+
+    spent: Counter[str] = Counter()
+    inner = [0.0]
+
+    def timed(function: Callable[..., Any], label: Callable[[Sequence[Any]], str]) -> Callable[..., Any]:
+        def wrapper(*arguments: Any, **options: Any) -> Any:
+            inner.append(0.0)
+            began = time.perf_counter()
+            result = function(*arguments, **options)
+            whole = time.perf_counter() - began
+            spent[label(arguments)] += whole - inner.pop()  # type: ignore[assignment]
+            inner[-1] += whole
+            return result
+
+        return wrapper
+
+    for owner, method, label in (
+        (OnnxStages, "run", lambda arguments: f"graph: {arguments[1]}"),
+        (Analyser, "analyse", lambda _: "Python: words and trees"),
+        (SentenceReader, "read", lambda _: "Python: features, mentions and pairs"),
+    ):
+        setattr(owner, method, timed(getattr(owner, method), label))
+    paragraphs = texts(corpora / FILES[-1])
+    os.environ["OMP_NUM_THREADS"] = "1"
+    timed(Extractor().extract, lambda _: "Python: sentences, pronouns and triples")(paragraphs)
+    del os.environ["OMP_NUM_THREADS"]
+    for stage, seconds in spent.most_common():
+        print(f"{stage}: {seconds / sum(map(len, paragraphs)) * 1e6:.1f} µs a character, on one thread")
+
+
+def start_up(folder: Path) -> tuple[float, float]:
+    (folder / "line.txt").write_text("叶莉是姚明的妻子。\n", encoding="utf-8")
+    return measure(*ZHREL, folder / "line.txt", runs=5)
+
+
+def first_triple(corpora: Path, sample: int, folder: Path) -> None:
+    ours, theirs = start_up(folder)[0], measure(sys.executable, "-c", "import ltp")[0]
+    print(f"one line: {ours:.2f} s; import ltp: {theirs:.2f} s; ratio {ours / theirs:.2f}")
+
+
+def _growing_inputs(corpora: Path) -> Iterator[tuple[str, str, str]]:
+    """A name, and an input at a tenth of its size and whole."""
+    prose = "\n".join(texts(corpora / FILES[-1]) * 3)
+    yield "prose.txt", prose[:40_000], prose[:400_000]
+    unbroken = prose.translate(str.maketrans("", "", "。！？!?\n"))
+    yield "no-stop.txt", unbroken[:35_000], unbroken[:350_000]
+    names = [
+        surname + given
+        for surname in "王李张刘陈杨黄赵吴周"
+        for given in map("".join, zip("志建晓文国" * 10, "".join(c * 5 for c in "明华强军伟丽芳平远峰"), strict=True))
+    ]
+    yield "names.txt", *(f"《远山》的主演有{'、'.join(names * times)}。" for times in (1, 10))  # type: ignore[misc]
+    yield "tiny.jsonl", *('{"text": "他来了。"}\n' * count for count in (10_000, 100_000))  # type: ignore[misc]
+
+
+def scaling(corpora: Path, sample: int, folder: Path) -> None:
+    idle = start_up(folder)[0]
+    for name, *sizes in _growing_inputs(corpora):
+        figures = []
+        for text in sizes:
+            (folder / name).write_text(text, encoding="utf-8")
+            figures.append(measure(*ZHREL, folder / name, "--format", "jsonl"))
+        (short, little), (long, much) = figures
+        print(
+            f"{name}, {len(sizes[0])} to {len(sizes[1])} characters: {short - idle:.2f} to {long - idle:.2f} s "
+            f"({(long - idle) / (short - idle):.1f}×), {little:.0f} to {much:.0f} MB ({much / little:.2f}×)"
+        )
+
+
+def main() -> None:
+    parts = {"start": first_triple, "scaling": scaling, "bert": against_bert, "stages": by_stage}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
+    parser.add_argument("--sample", type=int, default=12, help="batches of 1,000 characters that BERT reads per file")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        for name, part in parts.items():
+            if name in options.only:
+                part(options.corpora, options.sample, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from zhrel import Extractor, ZhrelError
+from zhrel.models.folder import DEFAULT_MODEL, PRETRAINED
+from zhrel.training.extractor import judging
+
+LABELS = Path(__file__).resolve().parents[2] / "corpora" / "labels"
+
+
+@pytest.fixture(scope="module")
+def texts():
+    lines = (LABELS / "written_cases.jsonl").read_bytes().splitlines()
+    return [json.loads(line)["text"] for line in lines[::7]]
+
+
+def facts(triples):
+    return {(triple.doc, str(triple)) for triple in triples}
+
+
+def test_a_text_gets_the_same_answer_alone_or_in_a_batch(extractor, texts):
+    together = [(t.doc, str(t), t.score) for t in extractor.extract(texts)]
+    alone = [(str(index), str(t), t.score) for index, text in enumerate(texts) for t in extractor.extract(text)]
+    assert len(together) > 100
+    assert together == alone
+
+
+def test_the_fast_path_agrees_with_ltp_and_torch(extractor, texts, monkeypatch):
+    monkeypatch.setenv("ZHREL_PLAIN", "1")
+    plain = Extractor()
+    assert type(plain._analyser._parser) is not type(extractor._analyser._parser)
+    ours, theirs = facts(extractor.extract(texts)), facts(plain.extract(texts))
+    assert len(ours & theirs) >= 0.97 * len(ours | theirs) > 100
+
+
+def test_a_final_stop_changes_nothing(extractor, texts):
+    stopped = [text for text in texts if text.endswith("。")]
+    assert facts(extractor.extract(stopped)) == facts(extractor.extract(text[:-1] for text in stopped)) != set()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("邱望舒的父亲是邱承业。", {"邱望舒-父亲-邱承业"}),
+        ("邱望舒是邱承业的父亲。", {"邱承业-父亲-邱望舒"}),
+        ("叶莉不是姚明的妻子。", set()),
+        ("叶莉是姚明的妻子吗？", set()),
+        ("姚明和叶莉出席了发布会。", set()),
+        ("电影《渡口》由孟清和、罗一舟和齐岚主演。", {"渡口-主演-孟清和", "渡口-主演-罗一舟", "渡口-主演-齐岚"}),
+        ("柏川集团收购了星桥软件。", {"柏川集团-收购-星桥软件"}),
+        ("夏知秋是一位画家。她毕业于南京艺术学院。", {"夏知秋-毕业院校-南京艺术学院"}),
+    ],
+)
+def test_the_wording_decides(extractor, text, expected):
+    assert set(map(str, extractor.extract(text))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "relation", "qualifiers"),
+    [
+        ("孟清和的妻子是齐岚。", "配偶", {"objectRole": "妻子"}),
+        ("齐岚在电视剧《渡口》中饰演沈月。", "饰演", {"inWork": "渡口"}),
+        ("孟清和曾任柏川集团总经理。", "任职于", {"title": "总经理", "former": "true"}),
+        ("柏川集团持有星桥软件35%的股份。", "持股", {"share": "35%"}),
+    ],
+)
+def test_qualifiers(extractor, text, relation, qualifiers):
+    assert [triple.qualifiers for triple in extractor.extract(text, relations=[relation])] == [qualifiers]
+
+
+@pytest.mark.parametrize(("version", "least"), [("duie1", 75), ("duie2", 64)])
+def test_f1_on_duie(extractor, corpora, version, least):
+    judged = judging.judge(extractor, judging.duie_cases(corpora / version))
+    assert judging.precision_recall_f1(judging.outcomes(judged), extractor.threshold)[2] >= least
+
+
+@pytest.mark.parametrize("name", ["config.json", "vocabulary.json", "resolver.json", "pairs.onnx"])
+def test_a_damaged_folder_gets_a_message(tmp_path, name):
+    folder = shutil.copytree(DEFAULT_MODEL, tmp_path / "model")
+    (folder / name).write_bytes((folder / name).read_bytes()[:50])
+    with pytest.raises(ZhrelError, match="damaged"):
+        Extractor(folder)
+
+
+def test_the_bundled_models_stay_under_60_mb():
+    assert 1e6 < sum(file.stat().st_size for file in PRETRAINED.rglob("*")) < 60e6
