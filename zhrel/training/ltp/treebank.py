@@ -145,8 +145,8 @@ class _Tree:
                 for child in self.children(word):
                     child.label = "POB" if child.label in ("dobj", "ccomp", "xcomp") else child.label
             elif word.label == "nsubj" and head.label == "ccomp" and (verb := head.head):
-                if verb.text in _CAUSATIVES and verb.index < word.index:
-                    word.head, word.label = verb, "DBL"
+                caused = verb.text in _CAUSATIVES and verb.index < word.index
+                word.head, word.label = (verb, "DBL") if caused else (head, word.label)
 
     def chain_clauses(self) -> None:
         """UD makes the last clause of a chain its head; LTP, the first."""
