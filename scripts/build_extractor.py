@@ -48,12 +48,12 @@ def read_options() -> argparse.Namespace:
 
 
 def training_rows(options: argparse.Namespace) -> tuple[list[Row], list[Row]]:
-    """Labelled sentences, the written ones three times over, and the prose that nobody labelled."""
+    """Labelled sentences, with ours repeated so that DuIE does not drown them, and the prose that nobody labelled."""
     rows = list(read_duie(options.corpora))
     labelled = list(read_labelled(options.corpora, options.labels))
     for item in labelled:
-        times = 0 if item.held_out else 3 if item.source.startswith("written") else 1
-        rows += list(sentence_rows(item.row)) * times
+        for row in () if item.held_out else sentence_rows(item.row):
+            rows += [row] * (7 if item.source.startswith("written") else 4 if row.facts else 1)
     seen = {item.row.text for item in labelled}
     texts = (
         text for name in ("wiki_hant", "people", "open_news") for text in source_texts(options.corpora, name).values()

@@ -15,6 +15,7 @@ _RULED_OUT = -1e4
 _DISTANCE_EDGES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48)
 _DISTANCES = 2 * len(_DISTANCE_EDGES) + 1
 _SPAN_WIDTH = 48
+_BARRIERS = 16
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,9 @@ class SentenceNetwork(nn.Module):
         nn.init.constant_(self.output.bias, -6.0)
         self.pointer_keys = nn.Linear(width, sizes.head)
         self.pointers = PairAttention(pair, 2 * max(1, len(labels.pointers)), sizes.head)
+        self.barriers, self.crossed = nn.Linear(width, _BARRIERS), nn.Linear(2 * _BARRIERS, pair, bias=False)
+        nn.init.constant_(self.barriers.bias, -3.0)
+        nn.init.zeros_(self.crossed.weight)
         reach = torch.arange(-_DISTANCE_EDGES[-1], _DISTANCE_EDGES[-1] + 1)
         buckets = reach.sign() * torch.bucketize(reach.abs(), torch.tensor(_DISTANCE_EDGES), right=True)
         self.register_buffer("buckets", buckets + len(_DISTANCE_EDGES), persistent=False)
@@ -124,7 +128,11 @@ class SentenceNetwork(nn.Module):
         first, last = sentence.gather(1, places[:, 1:2]), sentence.gather(1, places[:, 2:])
         distances = (sentence - first).clamp(max=0) + (sentence - last).clamp(min=0)
         distances = self.buckets[distances.clamp(-_DISTANCE_EDGES[-1], _DISTANCE_EDGES[-1]) + _DISTANCE_EDGES[-1]]
-        return self.kinds(vectors), self.as_subject(vectors), self.as_object(vectors), distances
+        # Running counts of learned barriers, such as a clause's end or a rival name, tell a pair what parts it.
+        passed = nn.functional.softplus(self.barriers(states)).cumsum(1).flatten(0, 1)
+        edges = [embedding((ends[:, 0] - 1).clamp(min=0), passed), embedding(ends[:, 1], passed)]
+        as_subject, as_object = (torch.cat([role(vectors), *edges], 1) for role in (self.as_subject, self.as_object))
+        return self.kinds(vectors), as_subject, as_object, distances
 
     def pairs(
         self,
@@ -139,11 +147,13 @@ class SentenceNetwork(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """For [C, P] pairs of mentions: a logit for each relation and flag, a vector, and the heads' weights."""
         sentences, heads = places[:, 0][subjects[:, 0]], self.sizes.heads
-        added, multiplied = embedding(subjects, as_subject).chunk(2, -1)
-        added_too, multiplied_too = embedding(objects, as_object).chunk(2, -1)
+        parts = [self.sizes.pair, self.sizes.pair, _BARRIERS, _BARRIERS]
+        added, multiplied, before, after = embedding(subjects, as_subject).split(parts, -1)
+        added_too, multiplied_too, before_too, after_too = embedding(objects, as_object).split(parts, -1)
+        crossed = self.crossed(relu(torch.cat([before_too - after, before - after_too], -1)).tanh())
         pf1, pf2 = distances[subjects], distances[objects]  # [C, P, T]
         apart = embedding(pf1.gather(2, places[:, 1][objects].unsqueeze(2)).squeeze(2), self.apart)
-        pairs = relu(added + added_too + multiplied * multiplied_too + apart)  # [C, P, pair]
+        pairs = relu(added + added_too + multiplied * multiplied_too + apart + crossed)  # [C, P, pair]
         slices = memory.index_select(0, sentences).reshape(subjects.shape[0], -1, 2 * heads, self.sizes.head)
         keys, values = slices.transpose(1, 2).chunk(2, 1)  # [C, heads, T, head]
         weights = self.attention(pairs, keys.transpose(2, 3), pf1, pf2, words[sentences] < 0).softmax(-1)

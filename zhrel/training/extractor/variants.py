@@ -17,6 +17,7 @@ _UNASSERTED = (
     *("{}的说法并不属实", "{}的传闻已被否认", "没有证据表明{}", "尚不清楚是否{}"),
 )
 _ASSERTED = ("据报道,{}", "资料显示,{}", "据了解,{}", "众所周知,{}", "很少有人知道,{}", "没错,{}", "其实{}", "不过,{}")
+_JOINTS = (",", ",", ",", ";", ",而")
 _DESCRIPTIONS = {
     ("导演", "主演", "编剧", "制片人", "出品公司", "上映时间", "票房"): (
         "该片",
@@ -75,7 +76,10 @@ class Variants:
             self._couples += [(row.name(f.subject), row.name(f.object)) for f in row.facts if f.relation == "配偶"]
         self._names = {shape: list(found) for shape, found in names.items()}
         self._couples = [couple for couple in self._couples if all(map(_CHINESE_NAME.fullmatch, couple))]
-        self._short = [row for row in rows if row.placed and len(row.text) < 30 and _names_everyone(row)]
+        self._partners: dict[object, list[Row]] = defaultdict(list)
+        for row in filter(_is_a_clause, rows):
+            for relation in {"", *(fact.relation for fact in row.facts)}:
+                self._partners[row.relations, relation].append(row)
 
     def vary(self, row: Row, chance: random.Random, *, taught: bool) -> Row:
         """With a teacher at hand, a variant may be one whose labels nobody knows."""
@@ -88,8 +92,11 @@ class Variants:
             return replace(row, facts=(), relations=None, placed=True)
         if simple and draw < 0.14:
             return _wrapped(row, chance.choice(_ASSERTED))
-        if row.placed and draw > 0.88 and len(row.text) < 30 and _names_everyone(row):
-            return _joined(row, self._swap_names(chance.choice(self._short), chance), chance.choice(",,;"))
+        if draw > 0.7 and _is_a_clause(row):
+            # Two facts of one relation, side by side, teach which names belong together.
+            shared = chance.choice(row.facts).relation if row.facts and chance.random() < 0.7 else ""
+            if partners := self._partners.get((row.relations, shared)):
+                return _joined(row, self._swap_names(chance.choice(partners), chance), chance.choice(_JOINTS))
         if draw < 0.26:
             return self._without_name(row, chance)
         return _some_clauses(row, chance) if taught and draw < 0.45 else row
@@ -145,6 +152,11 @@ def _names_everyone(row: Row) -> bool:
     return not row.meant and all(OMITTED.span not in (fact.subject, fact.object) for fact in row.facts)
 
 
+def _is_a_clause(row: Row) -> bool:
+    """Short, whole, and labelled so that its silence about a pair means something."""
+    return len(row.text) < 34 and row.relations != frozenset() and _names_everyone(row)
+
+
 def _apart(spans: list[Span]) -> list[Span]:
     return [a for a in spans if not any(a != b and a[0] < b[1] and b[0] < a[1] for b in spans)]
 
@@ -161,7 +173,7 @@ def _joined(first: Row, second: Row, mark: str) -> Row:
     if re.search("[?如若假传]|要是|听说", first.text + second.text):
         return first
     text = first.text + mark + second.text
-    later = _shifted(second, text, len(first.text) + 1)
+    later = _shifted(second, text, len(first.text + mark))
     return replace(first, text=text, mentions=first.mentions + later.mentions, facts=first.facts + later.facts)
 
 
