@@ -25,7 +25,7 @@ from zhrel.records import Document
 EXTRACT = [sys.executable, "-m", "zhrel", "extract", "--quiet"]
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
 NAMES = [surname + given for surname in "赵钱孙李周吴郑王冯陈" for given in ("小雨", "建国", "志强", "晓燕", "海涛")]
-DOCUMENTS = 900
+DOCUMENTS = 1800
 
 
 @contextmanager
@@ -45,9 +45,10 @@ def extract(*arguments, status=0):
 
 def wait_until(condition):
     deadline = time.monotonic() + 120
-    while not condition():
+    while not (met := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.005)
+    return met
 
 
 def journal(output):
@@ -62,7 +63,7 @@ def under_way(output):
 def corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("jobs") / "corpus.jsonl"
     texts = (
-        f"{NAMES[n % 50]}于{1900 + n // 9}年出生于上海。他的妻子是{NAMES[n % 47]}，两人有{n}本书。"
+        f"{NAMES[n % 50]}于{1900 + n // 18}年出生于上海。他的妻子是{NAMES[n % 47]}，两人有{n}本书。"
         for n in range(DOCUMENTS)
     )
     path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
@@ -134,10 +135,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_output(corpus, expected, t
         workers = [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
         client = stack.enter_context(Client(scheduler_file=str(contact), timeout=120, set_as_default=False))
         client.wait_for_workers(2, timeout=120)
+        pids = client.run(os.getpid)
+
+        def busy():
+            return [address for address, tasks in client.processing().items() if tasks]
+
         with running(*EXTRACT, corpus, "-o", output, "--scheduler", client.scheduler.address) as job:
-            wait_until(lambda: under_way(output))
-            busy = client.run(os.getpid)
-            holding = next(busy[address] for address, tasks in client.processing().items() if tasks)
+            holding = pids[wait_until(busy)[0]]
             next(worker for worker in workers if worker.pid == holding).kill()
             assert not output.exists()
             assert job.wait(240) == 0

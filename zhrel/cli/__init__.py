@@ -2,13 +2,27 @@
 
 import os
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from zhrel.cli import extracting, modelling, serving
 from zhrel.errors import ZhrelError
 
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # As in `zhrel extract … | head`. Typer would exit with 1, and the final flush must not complain either.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Chinese text in, knowledge triples out.",
     no_args_is_help=True,
     add_completion=False,
@@ -22,8 +36,5 @@ for commands in (extracting, modelling, serving):
 def main() -> None:
     try:
         app(prog_name="zhrel")
-    except BrokenPipeError:
-        # The reader has gone, as in `zhrel extract … | head`; the final flush must not complain either.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ZhrelError, OSError) as error:
         sys.exit(f"zhrel: {error}")

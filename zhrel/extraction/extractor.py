@@ -9,6 +9,7 @@ from pathlib import Path
 from zhrel.analysis.analyser import Analyser
 from zhrel.errors import InputError
 from zhrel.extraction.assembly import Assembler
+from zhrel.extraction.discourse import clear_mentions
 from zhrel.extraction.explanation import Explanation, explain
 from zhrel.extraction.open_triples import open_links
 from zhrel.extraction.readers import load_reader
@@ -134,7 +135,7 @@ class Extractor:
         if not open:
             return self._reader.read(analyses)
         readings = self._reader.finder.read(analyses, linked=False)
-        return [replace(reading, links=tuple(open_links(reading.analysis))) for reading in readings]
+        return [replace(r, links=tuple(open_links(r.analysis, clear_mentions(r.mentions)))) for r in readings]
 
     def _explain(self, text: str, subject: Span, obj: Span) -> Explanation:
         return explain(self._analyser, self._reader.classifier, text, subject, obj)

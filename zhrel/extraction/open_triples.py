@@ -29,11 +29,11 @@ class _End:
     phrase: Span
 
 
-def open_links(analysis: Analysis) -> list[Link]:
+def open_links(analysis: Analysis, mentions: Iterable[Mention] = ()) -> list[Link]:
     """In reading order. A question states nothing."""
     if analysis.text.rstrip('”"').endswith("?"):
         return []
-    tree = Tree(analysis)
+    tree = Tree(analysis, mentions)
     links = [
         link for verb in range(len(tree.words)) if _is_predicate(tree, verb) for link in _Clause(tree, verb).links()
     ]

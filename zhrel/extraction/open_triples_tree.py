@@ -1,7 +1,7 @@
 """A sentence's tree as the open rules look at it: phrases, and the entity at the heart of each."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from zhrel.records import Analysis, Mention, Span
 
@@ -18,7 +18,7 @@ _CLOSER = {"《": "》", "“": "”", "(": ")", '"': '"'}
 class Tree:
     """Words are indices from 0."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, mentions: Iterable[Mention]) -> None:
         self.text, self.spans, self.pos, self.deprels = analysis.text, analysis.spans, analysis.pos, analysis.deprels
         self.words = analysis.words
         self.heads = [head - 1 for head in analysis.heads]
@@ -30,6 +30,9 @@ class Tree:
         names = [
             Mention(entity.start, entity.end, NAMES.get(entity.type.lower(), "其他")) for entity in analysis.entities
         ]
+        starts, ends = ({span[side] for span in self.spans} for side in (0, 1))
+        # The span finder knows many organisations that LTP misses.
+        names += [m for m in mentions if m.type == "机构" and not m.refers and m.start in starts and m.end in ends]
         names += [Mention(*title.span(1), "作品") for title in _TITLE.finditer(self.text)]
         names += [Mention(term.start, term.end, term.type) for term in analysis.terms if term.type]
         self.names = {word: name for name in names for word in self._within(name.span)}

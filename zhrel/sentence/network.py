@@ -129,8 +129,9 @@ class SentenceNetwork(nn.Module):
         distances = (sentence - first).clamp(max=0) + (sentence - last).clamp(min=0)
         distances = self.buckets[distances.clamp(-_DISTANCE_EDGES[-1], _DISTANCE_EDGES[-1]) + _DISTANCE_EDGES[-1]]
         # Running counts of learned barriers, such as a clause's end or a rival name, tell a pair what parts it.
-        passed = nn.functional.softplus(self.barriers(states)).cumsum(1).flatten(0, 1)
-        edges = [embedding((ends[:, 0] - 1).clamp(min=0), passed), embedding(ends[:, 1], passed)]
+        barriers = nn.functional.softplus(self.barriers(states))
+        passed = barriers.cumsum(1)
+        edges = [embedding(ends[:, side], x.flatten(0, 1)) for side, x in enumerate((passed - barriers, passed))]
         as_subject, as_object = (torch.cat([role(vectors), *edges], 1) for role in (self.as_subject, self.as_object))
         return self.kinds(vectors), as_subject, as_object, distances
 
