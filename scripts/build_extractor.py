@@ -12,6 +12,7 @@ import torch
 from torch.utils.data import DataLoader
 
 from zhrel.analysis.analyser import Analyser
+from zhrel.runtime.export import export_stages
 from zhrel.sentence.inputs import Vocabulary
 from zhrel.sentence.labels import Labels
 from zhrel.sentence.network import Encoder, SentenceNetwork, Sizes
@@ -39,10 +40,10 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--bert", default="google-bert/bert-base-chinese")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--workers", type=int, default=0, help="processes that make and parse the variants")
-    parser.add_argument("--batch", type=int, nargs=2, default=(5000, 8000), metavar=("TEACHER", "STUDENT"))
-    parser.add_argument("--steps", type=int, nargs=2, default=(5000, 12000), help="0 does without the teacher")
+    parser.add_argument("--batch", type=int, nargs=2, default=(5000, 1500), metavar=("TEACHER", "STUDENT"))
+    parser.add_argument("--steps", type=int, nargs=2, default=(0, 18000), help="a BERT teacher wants a GPU")
     parser.add_argument("--seconds", type=float, nargs=2, default=(1e9, 1e9), help="shorten the two runs to fit")
-    parser.add_argument("--layers", type=int, default=3)
+    parser.add_argument("--layers", type=int, default=2)
     parser.add_argument("--no-dependencies", action="store_true", help="leave out DP_NAME, DP_PAR and DEP")
     return parser.parse_args()
 
@@ -111,6 +112,7 @@ def main() -> None:
     plan = Plan(options.steps[1], 2e-3, options.cache / f"{options.out.name}.pt", options.seconds[1], 0.05)
     optimise(student, batches(rows + prose if teacher else rows, options.batch[1], teacher is not None), loss, plan)
     save_network(student, SCHEMA, tokens, options.out)
+    export_stages(student, student.cpu().examples(), options.out)
 
 
 if __name__ == "__main__":

@@ -32,8 +32,8 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--cache", type=Path, default=Path(".cache/ltp"))
     parser.add_argument("--bert", default="google-bert/bert-base-chinese")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--no-teacher", action="store_true", help="learn from the labels alone, as a CPU must")
-    parser.add_argument("--steps", type=int, nargs=2, default=(2200, 10000), metavar=("FIRST", "FINAL"))
+    parser.add_argument("--teacher", action="store_true", help="let BERT label more text first, which wants a GPU")
+    parser.add_argument("--steps", type=int, nargs=2, default=(440, 6800), metavar=("FIRST", "FINAL"))
     parser.add_argument("--seconds", type=float, nargs=2, default=(1e9, 1e9), help="shorten the two runs to fit")
     return parser.parse_args()
 
@@ -82,7 +82,7 @@ def main() -> None:
 
     held_out = {s.text for sentences in corpora.dev_sentences(options.corpora).values() for s in sentences}
     sentences = corpora.training_sentences(options.corpora)
-    if not options.no_teacher:
+    if options.teacher:
         texts = dict.fromkeys(
             [*corpora.unlabelled_texts(options.corpora), *(s.text for s in sentences if s.source == "ud")]
         )
@@ -91,7 +91,7 @@ def main() -> None:
     sentences = [s for s in sentences if s.text.strip() and len(s.text) <= 200 and s.text not in held_out]
     characters = frequent_characters(sentence.text for sentence in sentences)
     logging.info("%d sentences, %d characters", len(sentences), sum(len(s.text) for s in sentences))
-    completed = (untaught if options.no_teacher else taught)(sentences, characters, options)
+    completed = (taught if options.teacher else untaught)(sentences, characters, options)
     plan = Plan(options.steps[1], 4e-3, options.cache / "student.pt", options.seconds[1], weight_decay=0.03)
     build(completed, characters, plan, options, options.out)
 

@@ -26,7 +26,7 @@ _SEMEVAL: dict[str, Changes] = {
     "birnn": {"epochs": 22, "learning_rate": 1.5e-3},
     "aggcn": {"epochs": 16, "features": "pf1,pf2,pos", "lstm_size": 150, "hidden_size": 120, "learning_rate": 2e-3},
 }
-_FINE_TUNING = {"epochs": 3, "batch_size": 32, "learning_rate": 1e-3, "encoder_learning_rate": 5e-5, "averaging": 0.3}
+_FINE_TUNING = {"epochs": 2, "batch_size": 32, "learning_rate": 1e-3, "encoder_learning_rate": 5e-5, "averaging": 0.3}
 _CHINESE: dict[str, Changes] = {
     "cnn": {"filters": 200},
     "brcnn": {"hidden_size": 100, "features": "pos"},

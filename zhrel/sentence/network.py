@@ -24,7 +24,7 @@ class Sizes:
     word: int = 54
     tag: int = 12
     units: int = 222
-    layers: int = 3
+    layers: int = 2
     heads: int = 4
     head: int = 48
     pair: int = 256
