@@ -80,7 +80,7 @@ GROUPS = {
     "semeval": _with_svm("semeval", _ENGLISH, _SEMEVAL),
     "semeval-long": _table("semeval", _LONG, _SEMEVAL_LONG),
     "bert": [Job("semeval", "multihead-bert", "semeval", "multihead", _FINE_TUNING, encoder=BERT)],
-    **{name: _with_svm(name, {"epochs": 6, "learning_rate": 3e-3}, _CHINESE) for name in ("finre", "sanwen")},
+    **{name: _with_svm(name, {"epochs": 4, "learning_rate": 3e-3}, _CHINESE) for name in ("finre", "sanwen")},
     **{
         f"{name}-long": _table(name, {"epochs": 12, "batch_size": 100}, {model: {} for model in _CHINESE})
         for name in ("finre", "sanwen")
