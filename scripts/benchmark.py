@@ -130,7 +130,7 @@ def scaling(corpora: Path, sample: int, folder: Path) -> None:
         figures = []
         for text in sizes:
             (folder / name).write_text(text, encoding="utf-8")
-            figures.append(measure(*ZHREL, folder / name, "--format", "jsonl"))
+            figures.append(measure(*ZHREL, folder / name, "--format", "jsonl", runs=1))
         (short, little), (long, much) = figures
         print(
             f"{name}, {len(sizes[0])} to {len(sizes[1])} characters: {short - idle:.2f} to {long - idle:.2f} s "

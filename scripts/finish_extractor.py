@@ -16,7 +16,8 @@ from zhrel.training.extractor.duie import read_duie
 from zhrel.training.extractor.labelled import Labelled, read_labelled
 from zhrel.training.extractor.variants import sexes
 
-LEAST_PRECISION_ON_PROSE = 80
+F1_FOR_PRECISION = 1.5
+"""A wrong triple costs more than a missed one, so the threshold rises until it loses this much mean F1."""
 
 
 def fit_resolver(model: Path, corpora: Path, items: list[Labelled]) -> None:
@@ -55,14 +56,11 @@ def calibrate(model: Path, corpora: Path, items: list[Labelled]) -> None:
     for threshold, row in figures.items():
         print(threshold, *(f"P {p:.1f} R {r:.1f} F1 {f1:.1f} |" for p, r, f1 in row))
 
-    def merit(threshold: float) -> float:
-        """Mean F1, less a point for every five that precision on prose falls short."""
-        shortfall = max(0, LEAST_PRECISION_ON_PROSE - figures[threshold][-1][0])
-        return float(np.mean([f1 for _, _, f1 in figures[threshold]])) - shortfall / 5
-
+    means = {threshold: np.mean([f1 for _, _, f1 in row]) for threshold, row in figures.items()}
+    chosen = max(threshold for threshold, mean in means.items() if mean >= max(means.values()) - F1_FOR_PRECISION)
     calibration = [round(float(value), 4) for value in (platt.coef_[0, 0], platt.intercept_[0])]
-    write_config(model, config | {"calibration": calibration, "threshold": max(figures, key=merit)})
-    print("calibration", calibration, "threshold", max(figures, key=merit))
+    write_config(model, config | {"calibration": calibration, "threshold": chosen})
+    print("calibration", calibration, "threshold", chosen)
 
 
 def main() -> None:

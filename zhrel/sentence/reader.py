@@ -1,6 +1,7 @@
 """Runs the network's stages over analysed sentences, and turns its outputs into mentions and links."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +28,7 @@ _MOST_MENTIONS = 160
 _LONGEST_QUALIFIER = 40
 _BUDGET = 2048
 _POSITIONS_IN_A_CALL = 8192
+_INSIDE_A_NUMBER = re.compile(r"(?<=\d)(?:\d|,\d{3}(?![\d年]))|(?<=\d,)\d{3}(?![\d年])")
 
 
 def _sigmoid(logits: Array) -> Array:
@@ -217,7 +219,9 @@ def _candidates(analyses: Sequence[Analysis], logits: Array) -> list[list[Mentio
     for row, first, last, score in zip(
         *(axis.tolist() for axis in places), _sigmoid(logits[places]).tolist(), strict=True
     ):
-        if " " not in (analyses[row].text[first - 1], analyses[row].text[last - 1]):
+        text = analyses[row].text
+        cuts_a_number = _INSIDE_A_NUMBER.match(text, first - 1) or _INSIDE_A_NUMBER.match(text, last)
+        if " " not in (text[first - 1], text[last - 1]) and not cuts_a_number:
             found[row].append(Mention(first - 1, last, score=score))
     for row, analysis in enumerate(analyses):
         if analysis.terms or len(found[row]) > _MOST_MENTIONS:
