@@ -18,7 +18,7 @@ from zhrel.runtime.characters import by_length
 from zhrel.text.sentences import split_sentences
 
 FILES = ("duie1/dev.jsonl", "duie2/dev.jsonl", "prose/wiki_hans.jsonl")
-ZHREL = (sys.executable, "-m", "zhrel", "extract")
+ZHREL = (sys.executable, "-m", "zhrel", "extract", "--quiet")
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 MEASURE = """
 import resource, subprocess, sys, time

@@ -90,7 +90,7 @@ class SentenceReader:
             chosen = [pairs[index] for index in group]
             encoded = self._encode([_less_stop(pair) for pair in chosen], [[p.subject, p.object] for p in chosen])
             ends = np.arange(2 * len(chosen))
-            logits, vectors, weights = self._score_pairs(encoded, ends, ends ^ 1)
+            logits, vectors, weights = self._score_pairs(encoded, ends, ends ^ 1, attention=True)
             scores = _sigmoid(self._both_ways(logits, ends ^ 1))[::2]
             best = scores.argmax(1)
             found = self._qualifiers(encoded, ends[::2], ends[1::2], best, logits[::2], vectors[::2])
@@ -148,7 +148,7 @@ class SentenceReader:
         subjects, objects, allowed = subjects[kept], objects[kept], allowed[kept]
         if not len(subjects):
             return
-        logits, vectors, _ = self._score_pairs(encoded, subjects, objects)
+        logits, vectors = self._score_pairs(encoded, subjects, objects)
         # A symmetric relation allows the same types at both ends, so wherever it is allowed, the mirror is here.
         mirrors = np.searchsorted(subjects * len(mentions) + objects, objects * len(mentions) + subjects)
         sure = np.array([mention.score for mention in mentions], np.float32)
@@ -176,17 +176,16 @@ class SentenceReader:
         own = logits[:, : len(self._labels.relations)]
         return np.where(self._labels.symmetric, (own + own[mirrors]) / 2, own)
 
-    def _score_pairs(self, encoded: _Encoded, subjects: Ids, objects: Ids) -> tuple[Array, Array, Array]:
+    def _score_pairs(self, encoded: _Encoded, subjects: Ids, objects: Ids, *, attention: bool = False) -> list[Array]:
+        """Each pair's logits and vector, and on request the heads' weights, which are large in a list of names."""
         layout, slots = chunked(encoded.places[subjects, 0])
         shared = encoded.memory, encoded.words, encoded.places, encoded.as_subject, encoded.as_object, encoded.distances
         step = max(1, _POSITIONS_IN_A_CALL // encoded.words.shape[1])
-        parts = [
-            self._stages.run("pairs", *shared, subjects[layout[i : i + step]], objects[layout[i : i + step]])
-            for i in range(0, len(layout), step)
-        ]
-        logits, vectors, weights = (np.concatenate(outputs) for outputs in zip(*parts, strict=True))
-        chunks, within = np.divmod(slots, PAIRS_IN_CHUNK)
-        return logits[chunks, within], vectors[chunks, within], weights[chunks, :, within]
+        parts = []
+        for some in (layout[i : i + step] for i in range(0, len(layout), step)):
+            logits, vectors, weights = self._stages.run("pairs", *shared, subjects[some], objects[some])
+            parts.append((logits, vectors, weights.swapaxes(1, 2)) if attention else (logits, vectors))
+        return [np.concatenate(outputs)[np.divmod(slots, PAIRS_IN_CHUNK)] for outputs in zip(*parts, strict=True)]
 
     def _qualifiers(
         self, encoded: _Encoded, subjects: Ids, objects: Ids, relations: Ids, logits: Array, vectors: Array
