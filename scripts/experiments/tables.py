@@ -152,7 +152,7 @@ def write_docs(records: list[Record]) -> None:
     for folder in ("results", "semeval"):
         (DOCS / folder).mkdir(exist_ok=True)
     for group, table, picture in _rendered(records):
-        page = re.sub(f"(?s)(?<=<!-- {group} -->\n).*?(?=<!-- end -->)", f"\n{table}\n", page)
+        page = re.sub(f"(?s)(?<=<!-- {group} -->\n).*?(?=<!-- end -->)", f"\n{table}\n", page, count=1)
         if f"results/{group}.png" in page:
             (DOCS / "results" / f"{group}.png").write_bytes(picture)
     (DOCS / "results.md").write_text(page, encoding="utf-8")

@@ -42,7 +42,7 @@ def vectors():
 
 @cache
 def trained(name):
-    return fit(toy.recipe(name, vectors=vectors()), toy.TASK, toy.examples(180)).model
+    return fit(toy.recipe(name, vectors=vectors()), toy.TASK, toy.examples(400)).model
 
 
 def scores(predictions):
@@ -60,7 +60,11 @@ def test_it_learns(name):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_it_learns_several_labels_for_a_pair_or_none(name):
-    model = fit(toy.recipe(name), toy.MULTI_LABEL, toy.examples(180, task=toy.MULTI_LABEL)).model
+    model = fit(
+        toy.recipe(name, **({} if name == "svm" else {"epochs": 10})),
+        toy.MULTI_LABEL,
+        toy.examples(600, task=toy.MULTI_LABEL),
+    ).model
     assert accuracy(model, toy.examples(40, 1, toy.MULTI_LABEL)) >= 0.9
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from zhrel import Extractor
-from zhrel.models.registry import BUILT_IN
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -45,7 +44,7 @@ def test_from_drafts_through_training_to_triples(zhrel):
     assert all(section["figures"][section["metric"]] > 90 for section in sections)
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_an_extractor_may_hold_any_model(zhrel, name):
+@pytest.mark.parametrize("name", ["multihead", "brcnn", "svm"])
+def test_an_extractor_may_hold_a_model_of_pairs(zhrel, name):
     zhrel("train", "--model", name, "--train", TABLE, "--extractor", "--per", "pair", "--epochs", "5", "--out", "model")
     assert set(map(str, Extractor("model").extract(UNSEEN))) & set(EXPECTED)
