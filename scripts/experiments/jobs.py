@@ -39,16 +39,13 @@ _CHINESE: dict[str, Changes] = {
 _MATCHED = {"word_size": 0, "epochs": 8, "hidden_size": 120, "learning_rate": 3e-3}
 _SMALL = {"epochs": 8, "hidden_size": 60, "batch_size": 25, "learning_rate": 6e-3}
 
-_LONG = {"word_size": 0, "negative_weight": 0.7, "batch_size": 100, "epochs": 30, "adversarial": 1.0}
-_SEMEVAL_LONG: dict[str, Changes] = {
-    "aggcn": {"features": "pf1,pf2,pos", "learning_rate": 1.5e-3, "epochs": 22},
-    "multihead": {"learning_rate": 4e-3, "embedding_dropout": 0.4},
-    "att-blstm": {"learning_rate": 4e-3, "embedding_dropout": 0.4},
-    "birnn": {"learning_rate": 2e-3, "hidden_size": 800},
-    "brcnn": {"features": "pos", "learning_rate": 4e-3},
-    "cnn": {"learning_rate": 2e-3, "filters": 1000, "dropout": 0.4},
-    "mla-cnn": {"learning_rate": 2e-3, "filters": 1000, "dropout": 0.1},
+_ADVERSARIAL: dict[str, Changes] = {
+    "mla-cnn": {"epochs": 16, "margin": 0.25, "combination": "concatenation", "filters": 300, "embedding_dropout": 0.2},
+    "cnn": {"epochs": 20, "learning_rate": 1.5e-3},
+    "multihead": {"epochs": 22, "hidden_size": 200, "embedding_dropout": 0.3},
+    "aggcn": {"epochs": 18, "learning_rate": 2.5e-3},
 }
+_LONGER_FINE_TUNING = {"epochs": 4, "frozen_layers": 4, "encoder_learning_rate": 8e-5, "negative_weight": 0.7}
 
 
 def _table(corpus: str, shared: Changes, models: dict[str, Changes]) -> list[Job]:
@@ -78,13 +75,14 @@ def _sweep() -> list[Job]:
 
 GROUPS = {
     "semeval": _with_svm("semeval", _ENGLISH, _SEMEVAL),
-    "semeval-long": _table("semeval", _LONG, _SEMEVAL_LONG),
-    "bert": [Job("semeval", "multihead-bert", "semeval", "multihead", _FINE_TUNING, encoder=BERT)],
+    "adversarial": _table(
+        "semeval", _ENGLISH | {"adversarial": 2.0}, {name: _SEMEVAL[name] | own for name, own in _ADVERSARIAL.items()}
+    ),
+    "bert": [
+        Job("semeval", "multihead-bert", "semeval", "multihead", settings, encoder=BERT)
+        for settings in (_FINE_TUNING, _FINE_TUNING | _LONGER_FINE_TUNING)
+    ],
     **{name: _with_svm(name, {"epochs": 4, "learning_rate": 3e-3}, _CHINESE) for name in ("finre", "sanwen")},
-    **{
-        f"{name}-long": _table(name, {"epochs": 12, "batch_size": 100}, {model: {} for model in _CHINESE})
-        for name in ("finre", "sanwen")
-    },
     "comparison": [Job("comparison", model, "semeval", model, _MATCHED, directed=False) for model in COMPARED],
     "sweep": _sweep(),
     "ablation-en": _ablation("semeval", {"word_size": 0}),

@@ -14,6 +14,7 @@ from modelling import toy
 
 from zhrel.errors import ModelError
 from zhrel.features import fit_words
+from zhrel.models.encoder import PretrainedEncoder
 from zhrel.models.registry import BUILT_IN, load_model, load_plugin
 from zhrel.models.task import Example
 from zhrel.models.word_vectors import WordVectors
@@ -140,13 +141,16 @@ def test_listing_the_models_loads_no_torch():
 
 @pytest.fixture(scope="module")
 def tiny_bert(tmp_path_factory):
+    return save_bert(tmp_path_factory.mktemp("bert"), layers=1)
+
+
+def save_bert(folder, layers):
     from transformers import BertConfig, BertModel, BertTokenizer
 
-    folder = tmp_path_factory.mktemp("bert")
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "$", "#", *sorted(set("".join([*toy.NAMES, *toy.VERBS])))]
     BertTokenizer({piece: index for index, piece in enumerate(pieces)}).save_pretrained(folder)
     torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    sizes = {"hidden_size": 16, "num_hidden_layers": layers, "num_attention_heads": 2, "intermediate_size": 16}
     BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=256, **sizes)).save_pretrained(folder)
     return folder
 
@@ -159,6 +163,20 @@ def test_an_encoder_takes_the_place_of_word_vectors(tiny_bert, tmp_path):
     model.save(tmp_path)
     alone = [load.predict([pair])[0] for load in [load_model(tmp_path)] for pair in PAIRS]
     np.testing.assert_allclose(scores(alone), scores(model.predict(PAIRS)), atol=1e-4)
+
+
+def test_frozen_layers_stay_as_they_are(tmp_path):
+    save_bert(tmp_path, layers=2)
+
+    def changed(frozen):
+        recipe = toy.recipe("multihead", encoder=str(tmp_path), frozen_layers=frozen, epochs=1)
+        before = PretrainedEncoder.pretrained(recipe.encoder).transformer.state_dict()
+        after = fit(recipe, toy.TASK, toy.examples(20)).model.lexicon.encoder.transformer.state_dict()
+        return {".".join(name.split(".")[:3]) for name in before if not torch.equal(before[name], after[name])}
+
+    assert changed(1) == {"encoder.layer.1"}
+    with pytest.raises(Exception, match="at most 2"):
+        changed(3)
 
 
 def test_an_encoder_sees_the_marks_and_never_cuts_a_sentence_short(tiny_bert):

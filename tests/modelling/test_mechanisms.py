@@ -166,7 +166,7 @@ def test_brcnn_reads_only_the_path_and_keeps_labels_with_no_direction():
 @pytest.mark.parametrize("residual", [False, True])
 @pytest.mark.parametrize("combination", ["average", "concatenation", "difference"])
 def test_mla_cnn_attends_to_entities_then_to_all_relations_and_ranks_by_distance(combination, residual):
-    network, batch = toy.untrained("mla-cnn", PAIRS, combination=combination, residual=residual)
+    network, batch = toy.untrained("mla-cnn", PAIRS, combination=combination, residual=residual, margin=0.8)
     relations, losses = network.relations, []
     for row, (features, inputs, logits) in enumerate(each(network, batch)):
         words = inputs[:, : network.embedding.word_size]
@@ -183,7 +183,7 @@ def test_mla_cnn_attends_to_entities_then_to_all_relations_and_ranks_by_distance
             [(output / output.norm() - relation / relation.norm()).norm() for relation in relations]
         )
         assert_close(logits, -8 * distances)
-        losses.append(1 + distances[row] - min(d for label, d in enumerate(distances) if label != row))
+        losses.append(0.8 + distances[row] - min(d for label, d in enumerate(distances) if label != row))
     assert_close(network.loss(batch, torch.eye(5)[:3]), sum(losses) / 3)
 
 

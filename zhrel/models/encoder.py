@@ -52,6 +52,14 @@ class PretrainedEncoder(nn.Module):
         transformer = AutoModel.from_config(AutoConfig.from_pretrained(folder, **options), trust_remote_code=False)
         return cls(transformer, AutoTokenizer.from_pretrained(folder, **options))
 
+    def freeze(self, count: int) -> None:
+        """Keeps the embeddings and the lowest layers as they are, which spares their backward pass."""
+        layers = next((part for part in self.transformer.modules() if isinstance(part, nn.ModuleList)), nn.ModuleList())
+        if count > len(layers):
+            raise InputError(f"The setting frozen_layers must be at most {len(layers)} for this encoder, not {count}.")
+        self.transformer.requires_grad_(False)
+        layers[count:].requires_grad_(True)
+
     def save(self, folder: Path) -> None:
         self.transformer.config.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)

@@ -10,7 +10,6 @@ from zhrel.models.network import Network, Output
 from zhrel.models.settings import NetworkSettings
 from zhrel.models.task import Task
 
-MARGIN = 1.0
 SHARPNESS = 8.0
 """Turns distances into scores from 0 to 1. It plays no part in training or in the choice of a label."""
 COMBINATIONS = ("average", "concatenation", "difference")
@@ -23,11 +22,12 @@ class MlaCnnSettings(NetworkSettings):
     filters: int = 500
     combination: str = "average"
     residual: bool = True
+    margin: float = 1.0
     learning_rate: float = 1e-3
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_positive("window", "filters")
+        self.require_positive("window", "filters", "margin")
         self.require("combination", self.combination in COMBINATIONS, f"one of {', '.join(COMBINATIONS)}")
 
 
@@ -89,8 +89,8 @@ class MlaCnn(Network):
         right = targets.bool()
         if self.task.multi_label:
             beyond = distances[:, :-1] - distances[:, -1:]
-            return (MARGIN / 2 + torch.where(right, beyond, -beyond)).relu().sum(1).mean()
+            return (self.settings.margin / 2 + torch.where(right, beyond, -beyond)).relu().sum(1).mean()
         # 2 is as far apart as unit vectors lie.
         nearest_wrong = distances.masked_fill(right, 2).min(1).values
-        losses = (MARGIN + (distances * targets).sum(1) - nearest_wrong).relu()
+        losses = (self.settings.margin + (distances * targets).sum(1) - nearest_wrong).relu()
         return (losses * (targets @ self.label_weights)).mean()

@@ -48,6 +48,8 @@ class Network(nn.Module, PairModel):
         super().__init__()
         self.task, self.settings, self.lexicon = task, settings, lexicon
         self.embedding = Embedding(lexicon, settings)
+        if lexicon.encoder and settings.frozen_layers:
+            lexicon.encoder.freeze(settings.frozen_layers)
         self.dropout = nn.Dropout(settings.dropout)
         weights = [settings.negative_weight if label == task.negative else 1.0 for label in task.labels]
         self.register_buffer("label_weights", torch.tensor(weights), persistent=False)

@@ -65,6 +65,7 @@ class NetworkSettings(Settings):
     batch_size: int = 50
     learning_rate: float = 2e-3
     encoder_learning_rate: float = 3e-5
+    frozen_layers: int = 0
     l2: float = 1e-5
     label_smoothing: float = 0.0
     negative_weight: float = 1.0
