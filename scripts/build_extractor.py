@@ -9,13 +9,16 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 from torch.utils.data import DataLoader
 
 from zhrel.analysis.analyser import Analyser
+from zhrel.models.folder import WEIGHTS
 from zhrel.runtime.export import export_stages
 from zhrel.sentence.inputs import Vocabulary
 from zhrel.sentence.labels import Labels
 from zhrel.sentence.network import Encoder, SentenceNetwork, Sizes
+from zhrel.sentence.reader import VOCABULARY
 from zhrel.sentence.storage import save_network
 from zhrel.training.bert import CharacterBert, frequent_characters
 from zhrel.training.extractor.batches import Batch
@@ -27,7 +30,7 @@ from zhrel.training.extractor.rows import Row, sentence_rows, unlabelled
 from zhrel.training.extractor.stream import Stream, frequent_words
 from zhrel.training.extractor.teacher import new_teacher
 from zhrel.training.extractor.variants import Variants
-from zhrel.training.steps import Plan, optimise
+from zhrel.training.steps import Plan, optimise, start_from
 
 
 def read_options() -> argparse.Namespace:
@@ -37,6 +40,8 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--out", type=Path, default=Path("zhrel/pretrained/multihead"))
     parser.add_argument("--cache", type=Path, default=Path(".cache/extractor"))
     parser.add_argument("--ltp", type=Path)
+    parser.add_argument("--start", type=Path, help="go on from a model that this script built")
+    parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--bert", default="google-bert/bert-base-chinese")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--workers", type=int, default=0, help="processes that make and parse the variants")
@@ -54,7 +59,7 @@ def training_rows(options: argparse.Namespace) -> tuple[list[Row], list[Row]]:
     labelled = list(read_labelled(options.corpora, options.labels))
     for item in labelled:
         for row in () if item.held_out else sentence_rows(item.row):
-            rows += [row] * (7 if item.source.startswith("written") else 4 if row.facts else 1)
+            rows += [row] * (4 if item.source.startswith("written") else 3 if row.facts else 1)
     seen = {item.row.text for item in labelled}
     texts = (
         text for name in ("wiki_hant", "people", "open_news") for text in source_texts(options.corpora, name).values()
@@ -73,7 +78,8 @@ def main() -> None:
     device, labels = options.device, Labels(SCHEMA)
     rows, prose = training_rows(options)
     logging.info("%d sentences, %d characters", len(rows), sum(len(row.text) for row in rows))
-    if not (vocabulary_file := options.cache / "vocabulary.json").exists():
+    vocabulary_file = (options.start or options.cache) / VOCABULARY
+    if not options.start and not vocabulary_file.exists():
         words = frequent_words(Analyser(options.ltp).analyse([row.text for row in rows[::4]]), 16_000)
         characters = frequent_characters(row.text for row in rows + prose)
         vocabulary_file.write_text(json.dumps({"characters": characters, "words": words}), encoding="utf-8")
@@ -105,11 +111,14 @@ def main() -> None:
 
     sizes = Sizes(layers=options.layers, dependencies=not options.no_dependencies, dropout=0.15)
     encoder = Encoder(len(tokens["characters"]), len(tokens["words"]), sizes)
-    encoder.characters.weight.data.copy_(
-        CharacterBert(options.bert, tokens["characters"]).reduced_embeddings(sizes.character)
-    )
-    student = SentenceNetwork(encoder, encoder.width, labels, sizes).to(device)
-    plan = Plan(options.steps[1], 2e-3, options.cache / f"{options.out.name}.pt", options.seconds[1], 0.05)
+    student = SentenceNetwork(encoder, encoder.width, labels, sizes)
+    if options.start:
+        start_from(student, load_file(options.start / WEIGHTS))
+    else:
+        embeddings = CharacterBert(options.bert, tokens["characters"]).reduced_embeddings(sizes.character)
+        start_from(encoder, {"characters.weight": embeddings})
+    student.to(device)
+    plan = Plan(options.steps[1], options.rate, options.cache / f"{options.out.name}.pt", options.seconds[1], 0.05)
     optimise(student, batches(rows + prose if teacher else rows, options.batch[1], teacher is not None), loss, plan)
     save_network(student, SCHEMA, tokens, options.out)
     export_stages(student, student.cpu().examples(), options.out)

@@ -70,6 +70,11 @@ def test_a_surname_takes_the_full_name(last_triple):
     assert last_triple("迈克尔·乔丹来了。乔丹出生于苏州。", "乔丹", "出生地", "苏州").subject.name == "迈克尔·乔丹"
 
 
+def test_a_surname_of_two_characters_is_a_short_form_but_half_a_given_name_is_not():
+    assert abbreviates("欧阳", "欧阳若兰", "人物")
+    assert not abbreviates("林小", "林小雨", "人物")
+
+
 @pytest.mark.parametrize(
     ("short", "name", "expected"),
     [

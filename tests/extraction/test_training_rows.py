@@ -1,4 +1,5 @@
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from zhrel.sentence.labels import Labels
 from zhrel.training.extractor.batches import make_batch
 from zhrel.training.extractor.default_schema import SCHEMA
 from zhrel.training.extractor.labelled import read_labelled
+from zhrel.training.extractor.lists import respectively
 from zhrel.training.extractor.rows import Fact, Row, sentence_rows
 from zhrel.training.extractor.variants import Variants
 
@@ -28,6 +30,16 @@ def test_a_row_is_no_negative_for_relations_that_its_corpus_does_not_label(extra
     batch = make_batch([row], extractor._analyser.analyse([row.text]), vocabulary, labels, random.Random(0))
     assert {name for name, index in labels.relations.items() if batch.known[:, index].any()} == {"出生地", "国籍"}
     assert batch.targets.nonzero()[:, 1].tolist() == [labels.relations["出生地"]]
+
+
+def test_parallel_lists_pair_their_names_in_order():
+    def row(work, author):
+        mentions = Mention(1, 3, "作品"), Mention(8, 10, "人物")
+        return Row(f"《{work}》的作者是{author}", mentions, (Fact((1, 3), "作者", (8, 10)),))
+
+    made = respectively(row("渡口", "周明"), [row("旧雨", "齐岚"), row("晴空", "孟川")], random.Random(0))
+    assert re.fullmatch("《渡口》、《旧雨》.《晴空》的作者(分别|依次)是周明、齐岚.孟川", made.text)
+    assert [made.name(f.subject) + made.name(f.object) for f in made.facts] == ["渡口周明", "旧雨齐岚", "晴空孟川"]
 
 
 def test_the_labels_fit_their_texts(labelled):

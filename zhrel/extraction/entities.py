@@ -59,11 +59,12 @@ def is_own_company(word: str) -> bool:
 
 
 def abbreviates(short: str, name: str, kind: str) -> bool:
-    """Whether a name can be short for a longer one: 乔丹, 小雨, 青云科技, 浙大. A branch is not its parent."""
+    """Whether a name can be short for a longer one: 乔丹, 小雨, 欧阳, 青云科技, 浙大. A branch is not its parent."""
     if not 1 < len(short) < len(name):
         return False
     if kind == "人物":
-        return short in name.split("·") or (len(name) in (3, 4) and short == name[-2:])
+        parts = {3: [name[1:]], 4: [name[:2], name[2:]]}.get(len(name), [])
+        return short in parts or short in re.split("[· ]", name)
     if kind != "机构" or _UNIT.search(name):
         return False
     if name.endswith("大学"):

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -24,6 +24,15 @@ class Plan:
     seconds: float = float("inf")
     """The schedule shortens itself to end within this time."""
     weight_decay: float = 0.01
+
+
+@torch.no_grad()
+def start_from(network: nn.Module, weights: Mapping[str, Tensor]) -> None:
+    """Takes an earlier model's weights. A layer's added inputs start with no say, and its last may be left out."""
+    for name, weight in network.named_parameters():
+        if name in weights:
+            shared = tuple(slice(min(sizes)) for sizes in zip(weight.shape, weights[name].shape, strict=True))
+            weight.zero_()[shared] = weights[name][shared]
 
 
 def optimise(network: nn.Module, batches: Iterable[BatchT], loss: Callable[[BatchT], Tensor], plan: Plan) -> int:

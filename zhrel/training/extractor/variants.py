@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from zhrel.records import OMITTED, Mention, Span
+from zhrel.training.extractor.lists import respectively, verb_start
 from zhrel.training.extractor.rows import Row, edited, moved, unlabelled
 
 _CHINESE_NAME = re.compile("[一-鿿]{2,3}")
@@ -77,7 +78,10 @@ class Variants:
         self._names = {shape: list(found) for shape, found in names.items()}
         self._couples = [couple for couple in self._couples if all(map(_CHINESE_NAME.fullmatch, couple))]
         self._partners: dict[object, list[Row]] = defaultdict(list)
+        self._single: dict[str, list[Row]] = defaultdict(list)
         for row in filter(_is_a_clause, rows):
+            if verb_start(row):
+                self._single[row.facts[0].relation].append(row)
             for relation in {"", *(fact.relation for fact in row.facts)}:
                 self._partners[row.relations, relation].append(row)
 
@@ -92,6 +96,9 @@ class Variants:
             return replace(row, facts=(), relations=None, placed=True)
         if simple and draw < 0.14:
             return _wrapped(row, chance.choice(_ASSERTED))
+        if 0.45 < draw < 0.7 and _is_a_clause(row) and verb_start(row):
+            alike = self._single.get(row.facts[0].relation, [row])
+            return respectively(row, chance.choices(alike, k=chance.choice((1, 1, 2))), chance)
         if draw > 0.7 and _is_a_clause(row):
             # Two facts of one relation, side by side, teach which names belong together.
             shared = chance.choice(row.facts).relation if row.facts and chance.random() < 0.7 else ""
@@ -112,6 +119,8 @@ class Variants:
             shape = _shape(name, kind)
             if shape and len(name) > 1 and name not in kept:
                 other = chance.choice(self._names.get(shape + self._sexes.get(name, ""), [name]))
+                if shape == "person" and len(other) == 3 and chance.random() < 0.25:
+                    other = other[:2] + chance.choice(self._names["person"])[-1]  # A name that no corpus has.
                 # Relatives go on sharing a surname.
                 new[name] = surnames[name[0]] + other[1:] if shape == "person" and chance.random() < 0.9 else other
         people = [name for name in new if _shape(name, kinds[name]) == "person"]
