@@ -88,11 +88,14 @@ def run(
 
 @app.command()
 def publish(out: Out = data.CACHE) -> None:
-    """Rewrite the tables of docs/results.md, its plots and docs/semeval/ from the finished jobs."""
-    from .tables import write_docs
+    """Rewrite the tables of docs/results.md, its plots and docs/semeval/ from the finished jobs. The other runs stay."""
+    from .tables import published, write_docs
 
+    fresh = _records(out)
+    known = fresh + published()
     current = [asdict(job) for jobs in GROUPS.values() for job in jobs]
-    write_docs([record for record in _records(out) if record["job"] in current])
+    newest = (next((record for record in known if record["job"] == job), None) for job in current)
+    write_docs([record for record in newest if record], {record["job"]["group"] for record in fresh})
 
 
 if __name__ == "__main__":

@@ -39,12 +39,16 @@ _CHINESE: dict[str, Changes] = {
 _MATCHED = {"word_size": 0, "epochs": 8, "hidden_size": 120, "learning_rate": 3e-3}
 _SMALL = {"epochs": 8, "hidden_size": 60, "batch_size": 25, "learning_rate": 6e-3}
 
-_ADVERSARIAL: dict[str, Changes] = {
-    "mla-cnn": {"epochs": 16, "margin": 0.25, "combination": "concatenation", "filters": 300, "embedding_dropout": 0.2},
-    "cnn": {"epochs": 20, "learning_rate": 1.5e-3},
-    "multihead": {"epochs": 22, "hidden_size": 200, "embedding_dropout": 0.3},
-    "aggcn": {"epochs": 18, "learning_rate": 2.5e-3},
-}
+_SMALL_MARGIN = {"epochs": 16, "margin": 0.25, "combination": "concatenation", "filters": 300, "embedding_dropout": 0.2}
+_CANDIDATES: list[tuple[str, Changes]] = [
+    ("mla-cnn", _SMALL_MARGIN | {"adversarial": 2.0}),
+    ("cnn", {"epochs": 20, "learning_rate": 1.5e-3, "adversarial": 0.7}),
+    ("mla-cnn", _SMALL_MARGIN | {"margin": 0.2, "combination": "average", "filters": 500, "feature_size": 50}),
+    ("cnn", {"epochs": 16, "filters": 800, "feature_size": 64, "embedding_dropout": 0.25, "label_smoothing": 0.1}),
+    ("multihead", {"epochs": 22, "hidden_size": 200, "adversarial": 0.7}),
+    ("aggcn", {"epochs": 22, "learning_rate": 2.5e-3, "label_smoothing": 0.1, "batch_size": 40}),
+]
+"""Changes to `_SEMEVAL`."""
 _LONGER_FINE_TUNING = {"epochs": 4, "frozen_layers": 4, "encoder_learning_rate": 8e-5, "negative_weight": 0.7}
 
 
@@ -75,14 +79,15 @@ def _sweep() -> list[Job]:
 
 GROUPS = {
     "semeval": _with_svm("semeval", _ENGLISH, _SEMEVAL),
-    "adversarial": _table(
-        "semeval", _ENGLISH | {"adversarial": 2.0}, {name: _SEMEVAL[name] | own for name, own in _ADVERSARIAL.items()}
-    ),
+    "candidates": [
+        Job("semeval", model, "semeval", model, _ENGLISH | _SEMEVAL[model] | changes) for model, changes in _CANDIDATES
+    ],
     "bert": [
         Job("semeval", "multihead-bert", "semeval", "multihead", settings, encoder=BERT)
         for settings in (_FINE_TUNING, _FINE_TUNING | _LONGER_FINE_TUNING)
     ],
-    **{name: _with_svm(name, {"epochs": 4, "learning_rate": 3e-3}, _CHINESE) for name in ("finre", "sanwen")},
+    "finre": _with_svm("finre", {"epochs": 7, "learning_rate": 3e-3}, _CHINESE),
+    "sanwen": _with_svm("sanwen", {"epochs": 4, "learning_rate": 3e-3}, _CHINESE),
     "comparison": [Job("comparison", model, "semeval", model, _MATCHED, directed=False) for model in COMPARED],
     "sweep": _sweep(),
     "ablation-en": _ablation("semeval", {"word_size": 0}),

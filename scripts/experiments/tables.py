@@ -11,6 +11,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from zhrel.errors import InputError
 from zhrel.training.metrics import score
 from zhrel.training.plots import png
 
@@ -42,6 +43,8 @@ def _chosen(records: Iterable[Record]) -> dict[str, Record]:
 
 
 def _answers(record: Record) -> list[str]:
+    if "answers" not in record:
+        raise InputError(f"The answers of {record['job']['name']} are not here. Run all of {record['job']['group']}.")
     return [record["labels"][index] for index in record["answers"]]
 
 
@@ -147,11 +150,22 @@ def write_tables(records: list[Record], out: Path) -> None:
         print(f"{group} (also in {out / group}.md, with a plot beside it)\n{table}")
 
 
-def write_docs(records: list[Record]) -> None:
+def published() -> list[Record]:
+    """The runs behind the page as it stands. Of their test answers, only those in docs/semeval/ were kept."""
+    records = [json.loads(line) for line in (DOCS / "results" / "runs.jsonl").read_bytes().splitlines()]
+    for name, record in _chosen(r for r in records if r["job"]["group"] == "semeval").items():
+        lines = (DOCS / "semeval" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+        labels = load("semeval").task.labels
+        record |= {"labels": labels, "answers": [labels.index(line.split("\t")[1]) for line in lines]}
+    return records
+
+
+def write_docs(records: list[Record], groups: set[str]) -> None:
+    """Rewrites the tables of `groups`, and leaves the others."""
     page = (DOCS / "results.md").read_text(encoding="utf-8")
     for folder in ("results", "semeval"):
         (DOCS / folder).mkdir(exist_ok=True)
-    for group, table, picture in _rendered(records):
+    for group, table, picture in _rendered([record for record in records if record["job"]["group"] in groups]):
         page = re.sub(f"(?s)(?<=<!-- {group} -->\n).*?(?=<!-- end -->)", f"\n{table}\n", page, count=1)
         if f"results/{group}.png" in page:
             (DOCS / "results" / f"{group}.png").write_bytes(picture)
