@@ -32,6 +32,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--cache", type=Path, default=Path(".cache/ltp"))
     parser.add_argument("--bert", default="google-bert/bert-base-chinese")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--start", type=Path, help="go on from a model that this script built on the same corpora")
     parser.add_argument("--teacher", action="store_true", help="let BERT label more text first, which wants a GPU")
     parser.add_argument("--steps", type=int, nargs=2, default=(440, 6800), metavar=("FIRST", "FINAL"))
     parser.add_argument("--seconds", type=float, nargs=2, default=(1e9, 1e9), help="shorten the two runs to fit")
@@ -41,8 +42,12 @@ def read_options() -> argparse.Namespace:
 def build(
     sentences: list[Annotated], characters: list[str], plan: Plan, options: argparse.Namespace, out: Path
 ) -> None:
-    embeddings = CharacterBert(options.bert, characters).reduced_embeddings(CHARACTER_WIDTH)
-    train_student(sentences, characters, embeddings, plan, options.device, out)
+    if options.start:
+        start = torch.load(options.start / "pytorch_model.bin", weights_only=True)
+    else:
+        embeddings = CharacterBert(options.bert, characters).reduced_embeddings(CHARACTER_WIDTH)
+        start = {"backbone.characters.weight": embeddings}
+    train_student(sentences, characters, start, plan, options.device, out)
     stages = Stages(load_ltp(out).model)
     export_stages(stages, stages.examples(), out)
 
@@ -60,10 +65,12 @@ def taught(sentences: list[Annotated], characters: list[str], options: argparse.
 def untaught(sentences: list[Annotated], characters: list[str], options: argparse.Namespace) -> list[Annotated]:
     """The labelled sentences. LTP tags entities on words, so a quick first model cuts those that come with none."""
     cut = [sentence for sentence in sentences if sentence.spans]
-    plan = Plan(options.steps[0], 4e-3, options.cache / "first.pt", options.seconds[0])
-    build(cut, characters, plan, options, options.cache / "first")
-    news = [sentence for sentence in sentences if sentence.source == "news"]
-    for sentence, found in zip(news, Analyser(options.cache / "first").analyse([s.text for s in news]), strict=True):
+    first = options.start or options.cache / "first"
+    if not options.start:
+        plan = Plan(options.steps[0], 4e-3, options.cache / "first.pt", options.seconds[0])
+        build(cut, characters, plan, options, first)
+    uncut = [sentence for sentence in sentences if not sentence.spans]
+    for sentence, found in zip(uncut, Analyser(first).analyse([s.text for s in uncut]), strict=True):
         starts = np.zeros(len(sentence.text) + 1, bool)
         starts[[start for start, _ in found.spans]] = True
         starts[[edge for entity in sentence.entities or () for edge in entity[:2]]] = True
@@ -92,7 +99,8 @@ def main() -> None:
     characters = frequent_characters(sentence.text for sentence in sentences)
     logging.info("%d sentences, %d characters", len(sentences), sum(len(s.text) for s in sentences))
     completed = (taught if options.teacher else untaught)(sentences, characters, options)
-    plan = Plan(options.steps[1], 4e-3, options.cache / "student.pt", options.seconds[1], weight_decay=0.03)
+    rate = 3e-3 if options.start else 4e-3
+    plan = Plan(options.steps[1], rate, options.cache / "student.pt", options.seconds[1], weight_decay=0.03)
     build(completed, characters, plan, options, options.out)
 
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PretrainedConfig
 
+from zhrel.analysis.lexicon import Lexicon
 from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, SharedDropout, pick
 
 
@@ -19,17 +20,25 @@ class Encoded:
 
 
 class Backbone(nn.Module):
-    """A Bi-LSTM over characters and their hashed bigrams, and one over words that the word-level tasks share."""
+    """A Bi-LSTM over characters, their hashed bigrams and a lexicon, and one over words that the other tasks share."""
 
     def __init__(
-        self, characters: int, character_width: int, bigrams: int, bigram_width: int, units: int, dropout: float
+        self,
+        characters: int,
+        character_width: int,
+        bigrams: int,
+        bigram_width: int,
+        lexicon_width: int,
+        units: int,
+        dropout: float,
     ) -> None:
         super().__init__()
         self.config = PretrainedConfig()  # LTP hands this to AutoTokenizer.
         self.characters = BoundedEmbedding(characters, character_width)
         self.bigrams = BoundedEmbedding(bigrams, bigram_width)
+        self.lexicon = Lexicon(lexicon_width)
         self.character_count, self.bigram_count = characters, bigrams
-        self.character_lstm = BiLSTM(character_width + 2 * bigram_width, units, 2, dropout)
+        self.character_lstm = BiLSTM(character_width + 2 * bigram_width + lexicon_width, units, 2, dropout)
         self.word_lstm = BiLSTM(2 * units, units, 1, dropout)
         self.dropout = SharedDropout(dropout)
 
@@ -43,7 +52,9 @@ class Backbone(nn.Module):
         edge = torch.zeros_like(ids[:, :1])
         pairs = torch.cat([edge, ids], 1) * self.character_count + torch.cat([ids, edge], 1)
         bigrams = self.bigrams(pairs % self.bigram_count)  # [batch, length + 1, bigram_width]
-        inputs = torch.cat([self.characters(ids), bigrams[:, :-1], bigrams[:, 1:]], -1)
+        if self.training:  # Left whole, the bigrams memorise the training sentences.
+            bigrams = bigrams * nn.functional.dropout(torch.ones_like(bigrams[..., :1]), self.dropout.p)
+        inputs = torch.cat([self.characters(ids), bigrams[:, :-1], bigrams[:, 1:], self.lexicon(ids)], -1)
         return self.dropout(self.character_lstm(self.dropout(inputs), lengths))
 
     def read_words(self, states: Tensor, lengths: Tensor, word_index: Tensor, word_mask: Tensor) -> Tensor:

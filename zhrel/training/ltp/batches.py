@@ -11,6 +11,7 @@ from torch.nn.functional import cross_entropy
 from zhrel.records import Span
 from zhrel.runtime.characters import Characters, by_length, padded
 from zhrel.training.ltp.corpora import DEPRELS, ENTITY_TAGS, POS, Annotated, Entity
+from zhrel.training.steps import BatchT
 
 IGNORED = -100
 SOURCES = ("news", "pd", "cluener", "ud", "silver", "raw")
@@ -43,6 +44,17 @@ def _entity_tags(entities: Sequence[Entity], units: Sequence[Span]) -> list[int]
     return tags
 
 
+def _starts_at_names(entities: Sequence[Entity], length: int) -> list[int]:
+    """All that a corpus of entities says of words: one starts at each edge, and a short person's name is whole."""
+    starts = [IGNORED] * (length + 1)
+    for start, end, kind in entities:
+        if kind == "Nh" and end - start <= 3:
+            starts[start:end] = [0] * (end - start)
+        if end - start > 1:
+            starts[start] = starts[end] = 1
+    return starts[:-1]
+
+
 def _layers(sentence: Annotated, entities_on_words: bool) -> list[Sequence[int]]:
     spans = sentence.spans or [(0, len(sentence.text))]
     starts: list[int] = []
@@ -51,6 +63,8 @@ def _layers(sentence: Annotated, entities_on_words: bool) -> list[Sequence[int]]
         starts = [0] * len(sentence.text)
         for start, _ in spans:
             starts[start] = 1
+    elif sentence.entities:
+        starts = _starts_at_names(sentence.entities, len(sentence.text))
     entities: list[int] = []
     if sentence.entities is not None:
         units = spans if entities_on_words else [(i, i + 1) for i in range(len(sentence.text))]
@@ -92,7 +106,7 @@ def make_batches(
     return batches
 
 
-def endless(batches: Sequence[Batch]) -> Iterator[Batch]:
+def endless(batches: Sequence[BatchT]) -> Iterator[BatchT]:
     while True:
         yield from random.sample(batches, len(batches))
 

@@ -2,7 +2,8 @@
 
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
 from torch import Tensor, nn
 
 from zhrel.runtime.characters import END, SPECIAL_TOKENS, START, UNKNOWN, Characters
-from zhrel.training.ltp.batches import SOURCES, Batch, endless, make_batches, tagging_loss, tree_loss
+from zhrel.training.ltp import lexicon
+from zhrel.training.ltp.batches import IGNORED, SOURCES, Batch, endless, make_batches, tagging_loss, tree_loss
 from zhrel.training.ltp.corpora import DEPRELS, ENTITY_TAGS, POS, Annotated
-from zhrel.training.steps import Plan, optimise
+from zhrel.training.steps import Plan, optimise, start_from
 
 CHARACTER_WIDTH = 128
 _UNITS = 190  # The 8-bit graph adds two, and its kernels like multiples of 16.
@@ -33,7 +35,7 @@ def _config(characters: int) -> dict[str, Any]:
     parser = {"num_labels": len(DEPRELS), "arc_hidden_size": 160, "rel_hidden_size": 48, "dropout": 0.05}
     model = built(
         "ltp_core.models.ltp_model.LTPModule",
-        backbone=built(f"{ours}.Backbone", characters=characters, dropout=0.15, **sizes),
+        backbone=built(f"{ours}.Backbone", characters=characters, lexicon_width=32, dropout=0.15, **sizes),
         processor={
             "cws": built("ltp_core.models.processor.TokenOnly"),
             "pos": built(f"{ours}.Words"),
@@ -63,36 +65,56 @@ def _save_tokenizer(characters: Sequence[str], folder: Path) -> None:
 
 
 def train_student(
-    sentences: Sequence[Annotated], characters: Sequence[str], embeddings: Tensor, plan: Plan, device: str, out: Path
+    sentences: Sequence[Annotated],
+    characters: Sequence[str],
+    start: Mapping[str, Tensor],
+    plan: Plan,
+    device: str,
+    out: Path,
 ) -> None:
+    """`start` holds the first values of some weights, or of all."""
     config = _config(len(characters))
-    model = instantiate(config["model"]).to(device)
+    model = instantiate(config["model"])
     backbone, heads = model.backbone, model.task_heads
-    backbone.characters.weight.data.copy_(embeddings)
     backbone.bigrams.weight.data.mul_(0.1)
+    start_from(model, start)
+    model.to(device)
     budget = 2000 if device == "cpu" else 16000
-    # With no teacher to relabel it, People's Daily keeps its own conventions for entities in a layer of its own.
-    correction = nn.Linear(2 * _UNITS, len(ENTITY_TAGS), device=device)
+    # With no teacher to relabel them, two corpora keep their own conventions for entities in layers of their own.
     taught = any(sentence.source == "raw" for sentence in sentences)
+    corrected = () if taught else ("pd", "cluener")
+    corrections = nn.ModuleDict({name: nn.Linear(2 * _UNITS, len(ENTITY_TAGS), device=device) for name in corrected})
 
-    def loss(batch: Batch) -> Tensor:
+    def loss(item: tuple[Batch, Tensor]) -> Tensor:
+        batch, backbone.lexicon.table = item
         hidden = (torch.rand_like(batch.ids, dtype=torch.float) < 0.01) & (batch.ids > END)
         states = backbone.read_characters(batch.ids.masked_fill(hidden, UNKNOWN), batch.lengths)
         words = backbone.read_words(states, batch.lengths, batch.word_index, batch.word_mask)
-        arcs, labels, _ = heads["dep"](words)
-        total = 2 * tagging_loss(heads["cws"](states[:, 1:-1]).logits, batch.starts)
+        total = 3 * tagging_loss(heads["cws"](states[:, 1:-1]).logits, batch.starts)
         total += tagging_loss(heads["pos"](words[:, 1:]).logits, batch.pos)
         entities = heads["ner"](words[:, 1:]).logits
-        if not taught:
-            entities = entities + correction(words[:, 1:]) * (batch.sources == SOURCES.index("pd"))[:, None, None]
+        for name, correction in corrections.items():
+            entities = entities + correction(words[:, 1:]) * (batch.sources == SOURCES.index(name))[:, None, None]
         total += 3 * tagging_loss(entities, batch.entities)
-        return (total + tree_loss(arcs, labels, batch)) / budget
+        if (batch.heads != IGNORED).any():
+            arcs, labels, _ = heads["dep"](words)
+            total += tree_loss(arcs, labels, batch)
+        return total / budget
 
-    repeated = [s for s in sentences for _ in range({"ud": 2, "news": 2}.get(s.source, 1))]
-    random.shuffle(repeated)
-    batches = make_batches(repeated, Characters(characters), budget, device, entities_on_words=True)
-    optimise(nn.ModuleList([model, correction]), endless(batches), loss, plan)
+    known, split = Characters(characters), lexicon.parts(sentences)
+    whole, tables = lexicon.tables(split, known)
+    batches = []
+    for part, table in zip(split, tables, strict=True):
+        repeated = [s for s in part for _ in range({"ud": 2, "news": 2}.get(s.source, 1))]
+        random.shuffle(repeated)
+        # Trees go in batches of their own, so that the others skip the parser.
+        for with_trees in (False, True):
+            chosen = [sentence for sentence in repeated if bool(sentence.heads) == with_trees]
+            made = make_batches(chosen, known, budget, device, entities_on_words=True)
+            batches += zip(made, repeat(table.to(device)))
+    optimise(nn.ModuleList([model, corrections]), endless(batches), loss, plan)
+    backbone.lexicon.table = whole
     out.mkdir(parents=True, exist_ok=True)
-    torch.save({name: weight.cpu().half() for name, weight in model.state_dict().items()}, out / "pytorch_model.bin")
+    torch.save(model.cpu().half().state_dict(), out / "pytorch_model.bin")
     (out / "config.json").write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")
     _save_tokenizer(characters, out)
