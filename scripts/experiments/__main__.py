@@ -88,7 +88,7 @@ def run(
 
 @app.command()
 def publish(out: Out = data.CACHE) -> None:
-    """Rewrite the tables of docs/results.md, its plots and docs/semeval/ from the finished jobs. The other runs stay."""
+    """Rewrite the tables and plots of docs/results.md, and docs/semeval/, from the finished jobs. Other runs stay."""
     from .tables import published, write_docs
 
     fresh = _records(out)

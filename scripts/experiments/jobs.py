@@ -49,7 +49,7 @@ _CANDIDATES: list[tuple[str, Changes]] = [
     ("aggcn", {"epochs": 22, "learning_rate": 2.5e-3, "label_smoothing": 0.1, "batch_size": 40}),
 ]
 """Changes to `_SEMEVAL`."""
-_LONGER_FINE_TUNING = {"epochs": 4, "frozen_layers": 4, "encoder_learning_rate": 8e-5, "negative_weight": 0.7}
+_LONGER_FINE_TUNING = {"epochs": 3, "frozen_layers": 4, "encoder_learning_rate": 8e-5, "negative_weight": 0.7}
 
 
 def _table(corpus: str, shared: Changes, models: dict[str, Changes]) -> list[Job]:
