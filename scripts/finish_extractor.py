@@ -1,23 +1,26 @@
-"""Fits what follows the network in the bundled extractor: the resolver, the calibration and the default threshold."""
+"""Fits what follows the network in the bundled extractor: the resolver, the scores and which relations it gives."""
 
 import argparse
 import json
 from pathlib import Path
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from zhrel import Extractor
 from zhrel.extraction.readers import RESOLVER
 from zhrel.models.folder import DEFAULT_MODEL, read_config, write_config
 from zhrel.training.extractor import judging, resolving
+from zhrel.training.extractor.default_schema import ADDED
 from zhrel.training.extractor.duie import read_duie
 from zhrel.training.extractor.labelled import Labelled, read_labelled
 from zhrel.training.extractor.variants import sexes
 
 F1_FOR_PRECISION = 1.5
 """A wrong triple costs more than a missed one, so the threshold rises until it loses this much mean F1."""
+LEAST_PRECISION, LEAST_RECALL, LEAST_FACTS = 80, 50, 50
+"""What an added relation must reach on held-out text."""
 
 
 def fit_resolver(model: Path, corpora: Path, items: list[Labelled]) -> None:
@@ -37,8 +40,7 @@ def fit_resolver(model: Path, corpora: Path, items: list[Labelled]) -> None:
 
 
 def calibrate(model: Path, corpora: Path, items: list[Labelled]) -> None:
-    config = read_config(model) | {"calibration": [1, 0]}
-    write_config(model, config)
+    config = read_config(model)
     extractor = Extractor(model)
     sets = [judging.duie_cases(corpora / version) for version in ("duie1", "duie2")]
     for prefix in ("written", "wiki"):
@@ -63,6 +65,27 @@ def calibrate(model: Path, corpora: Path, items: list[Labelled]) -> None:
     print("calibration", calibration, "threshold", chosen)
 
 
+def vet_added_relations(model: Path, items: list[Labelled]) -> None:
+    """Lowers a relation's scores until it is precise enough, and leaves it out if it then finds too little."""
+    extractor = Extractor(model)
+    judged = judging.judge(extractor, judging.labelled_cases(item for item in items if item.held_out))
+    discounts, left_out = {}, []
+    for relation in ADDED:
+        outcomes = judging.outcomes(judged, [relation])
+        enough = sum(true for _, true in outcomes) >= LEAST_FACTS
+        for discount in (tenths / 10 for tenths in range(30)):
+            precision, recall, _ = judging.precision_recall_f1(outcomes, expit(logit(extractor.threshold) + discount))
+            if precision >= LEAST_PRECISION:
+                break
+        print(f"{relation}: P {precision:.1f} R {recall:.1f} with a discount of {discount}")
+        if not enough or precision < LEAST_PRECISION or recall < LEAST_RECALL:
+            left_out.append(relation)
+        elif discount:
+            discounts[relation] = discount
+    write_config(model, read_config(model) | {"discounts": discounts, "left_out": left_out})
+    print("left out:", *left_out)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
@@ -70,8 +93,11 @@ def main() -> None:
     parser.add_argument("--model", type=Path, default=DEFAULT_MODEL)
     options = parser.parse_args()
     items = list(read_labelled(options.corpora, options.labels))
+    unfitted = {"calibration": [1, 0], "discounts": {}, "left_out": []}
+    write_config(options.model, read_config(options.model) | unfitted)
     fit_resolver(options.model, options.corpora, items)
     calibrate(options.model, options.corpora, items)
+    vet_added_relations(options.model, items)
 
 
 if __name__ == "__main__":

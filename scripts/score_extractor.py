@@ -66,13 +66,13 @@ def main() -> None:
         print_errors(judged[options.errors], threshold)
     print(f"threshold {threshold}\n| Set | Facts | P | R | F1 |")
     for name, results in judged.items():
-        report(name, judging.outcomes(results), threshold)
+        report(name, judging.outcomes(results, extractor.relations), threshold)
     for title, names in (
         ("corpus text", ["encyclopedia", "news"]),
         ("all held-out text", ["encyclopedia", "news", "written"]),
     ):
         print(f"added relations, {title}")
-        for relation in ADDED:
+        for relation in (name for name in ADDED if name in extractor.relations):
             report(relation, judging.outcomes((one for name in names for one in judged[name]), [relation]), threshold)
     cases = Counter(one.case.kind for one in judged["written"])
     right = Counter(one.case.kind for one in judged["written"] if one.is_right(threshold))

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from zhrel import Extractor, ZhrelError
-from zhrel.models.folder import DEFAULT_MODEL, PRETRAINED
+from zhrel.models.folder import DEFAULT_MODEL, PRETRAINED, read_config, write_config
+from zhrel.records import Mention, Pair
+from zhrel.text.normalise import normalise
 from zhrel.training.extractor import judging
 
 LABELS = Path(__file__).resolve().parents[2] / "corpora" / "labels"
@@ -50,7 +52,7 @@ def test_a_final_stop_changes_nothing(extractor, texts):
         ("叶莉是姚明的妻子吗？", set()),
         ("姚明和叶莉出席了发布会。", set()),
         ("电影《渡口》由孟清和、罗一舟和齐岚主演。", {"渡口-主演-孟清和", "渡口-主演-罗一舟", "渡口-主演-齐岚"}),
-        ("柏川集团收购了星桥软件。", {"柏川集团-收购-星桥软件"}),
+        ("柏川集团投资了星桥软件。", {"柏川集团-投资-星桥软件"}),
         ("夏知秋是一位画家。她毕业于南京艺术学院。", {"夏知秋-毕业院校-南京艺术学院"}),
     ],
 )
@@ -71,10 +73,39 @@ def test_qualifiers(extractor, text, relation, qualifiers):
     assert [triple.qualifiers for triple in extractor.extract(text, relations=[relation])] == [qualifiers]
 
 
-@pytest.mark.parametrize(("version", "least"), [("duie1", 75), ("duie2", 64)])
+@pytest.mark.parametrize(("version", "least"), [("duie1", 75), ("duie2", 66)])
 def test_f1_on_duie(extractor, corpora, version, least):
     judged = judging.judge(extractor, judging.duie_cases(corpora / version))
     assert judging.precision_recall_f1(judging.outcomes(judged), extractor.threshold)[2] >= least
+
+
+def configured(tmp_path, **changes):
+    folder = shutil.copytree(DEFAULT_MODEL, tmp_path / "model")
+    write_config(folder, read_config(folder) | changes)
+    return Extractor(folder)
+
+
+def test_a_relation_that_is_left_out_is_neither_listed_nor_given(tmp_path):
+    without = configured(tmp_path, left_out=["父亲"])
+    text = "邱望舒的父亲是邱承业，妻子是齐岚。"
+    found = {triple.relation: triple.qualifiers for triple in without.extract(text, threshold=0)}
+    assert "父亲" not in found.keys() | without.relations
+    assert found["配偶"] == {"objectRole": "妻子"}
+    model = without._reader.classifier
+    (analysis,) = without._analyser.analyse([normalise(text)])
+    (prediction,) = model.predict([Pair(analysis, Mention(0, 3), Mention(14, 16))])
+    assert tuple(prediction.scores) == without.relations
+    assert max(prediction.scores, key=prediction.scores.get) == "配偶"
+
+
+def test_a_discount_lowers_its_own_relation_alone(extractor, tmp_path):
+    text = "邱望舒的父亲是邱承业，妻子是齐岚。"
+    before, after = (
+        {triple.relation: triple.score for triple in one.extract(text, threshold=0.1)}
+        for one in (extractor, configured(tmp_path, discounts={"父亲": 2}))
+    )
+    assert after["父亲"] < before["父亲"]
+    assert after["配偶"] == before["配偶"]
 
 
 @pytest.mark.parametrize("name", ["config.json", "vocabulary.json", "resolver.json", "pairs.onnx"])

@@ -66,7 +66,7 @@ class Assembler:
             # A song and its album, or a film and its book, may share a name; nothing else is related to itself.
             namesakes = link.subject.type == "作品" and not (link.subject.refers or link.object.refers)
             if subject.key != obj.key or namesakes:
-                score = self._reader.calibrated(link.score * subject.sure * obj.sure)
+                score = self._reader.calibrated(link.score * subject.sure * obj.sure, link.relation)
                 yield _Candidate(link, relation.name, subject, obj, round(score, 3))
 
     def _open_end(self, sentence: Sentence, heart: Mention, phrase: Span) -> Meaning:

@@ -29,10 +29,13 @@ class Reader:
     calibration: tuple[float, float] = (1.0, 0.0)
     """Platt's slope and intercept, over the logit of a raw score."""
     resolver: Mapping[str, float] = field(default_factory=dict)
+    discounts: Mapping[str, float] = field(default_factory=dict)
+    """What some relations lose from the calibrated logit."""
 
-    def calibrated(self, score: float) -> float:
+    def calibrated(self, score: float, relation: str) -> float:
         score = min(max(score, 1e-6), 1 - 1e-6)
         slope, intercept = self.calibration
+        intercept -= self.discounts.get(relation, 0)
         return 1 / (1 + math.exp(-slope * math.log(score / (1 - score)) - intercept))
 
 
@@ -46,9 +49,9 @@ def load_reader(model: str | Path | None, device: str) -> Reader:
         with loading(folder):
             resolver = json.loads((folder / RESOLVER).read_bytes())
             slope, intercept = map(float, config.get("calibration", (1, 0)))
-            return Reader(
-                finder.schema, finder.read, finder, finder, float(config["threshold"]), (slope, intercept), resolver
-            )
+            discounts = {name: float(discount) for name, discount in dict(config.get("discounts", {})).items()}
+            scoring = float(config["threshold"]), (slope, intercept), resolver, discounts
+            return Reader(finder.schema, finder.read, finder, finder, *scoring)
     if not (folder / SPAN_FINDER).is_dir():
         raise ModelError(
             f"{folder}: this model names the relation of a marked pair, and cannot find entities. "

@@ -3,8 +3,9 @@
 import json
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -53,9 +54,14 @@ class _Encoded:
 class SentenceReader:
     language = "zh"
 
-    def __init__(self, folder: Path, schema: Schema, vocabulary: Vocabulary, stages: Stages) -> None:
-        self._folder, self.schema, self._vocabulary, self._stages = folder, schema, vocabulary, stages
+    def __init__(
+        self, folder: Path, schema: Schema, vocabulary: Vocabulary, stages: Stages, left_out: Collection[str] = ()
+    ) -> None:
+        """`left_out` names relations that the network has outputs for, but that are never given."""
+        self._folder, self._vocabulary, self._stages = folder, vocabulary, stages
         self._labels = Labels(schema)
+        self._given = np.array([relation.name not in left_out for relation in schema.relations], bool)
+        self.schema = replace(schema, relations=tuple(compress(schema.relations, self._given)))
 
     @classmethod
     def load(cls, folder: Path, device: str = "cpu") -> "SentenceReader":
@@ -69,11 +75,12 @@ class SentenceReader:
                 from zhrel.sentence.storage import load_network
 
                 stages = TorchStages(load_network(folder, config, tokens), device)
-            return cls(folder, Schema.from_dict(config["schema"]), Vocabulary(**tokens), stages)
+            schema = Schema.from_dict(config["schema"])
+            return cls(folder, schema, Vocabulary(**tokens), stages, config.get("left_out", ()))
 
     @property
     def labels(self) -> Sequence[str]:
-        return list(self._labels.relations)
+        return [relation.name for relation in self.schema.relations]
 
     def save(self, folder: Path) -> None:
         shutil.copytree(self._folder, folder, dirs_exist_ok=True)
@@ -92,12 +99,12 @@ class SentenceReader:
             ends = np.arange(2 * len(chosen))
             logits, vectors, weights = self._score_pairs(encoded, ends, ends ^ 1, attention=True)
             scores = _sigmoid(self._both_ways(logits, ends ^ 1))[::2]
-            best = scores.argmax(1)
+            best = (scores * self._given).argmax(1)
             found = self._qualifiers(encoded, ends[::2], ends[1::2], best, logits[::2], vectors[::2])
             for index, pair, row, qualifiers, heads in zip(group, chosen, scores, found, weights[::2], strict=True):
                 text = pair.analysis.text
                 predictions[index] = Prediction(
-                    dict(zip(self.labels, row.tolist(), strict=True)),
+                    dict(zip(self.labels, row[self._given].tolist(), strict=True)),
                     {name: v if isinstance(v, str) else text[v[0] : v[1]] for name, v in qualifiers.items()},
                     _by_word(heads, fit_words(pair).spans),
                 )
@@ -143,7 +150,7 @@ class SentenceReader:
         labels = self._labels
         may_lead, may_follow = types @ labels.subjects > 0, types @ labels.objects > 0  # [mentions, relations]
         subjects, objects = _disjoint_pairs(encoded.places)
-        allowed = may_lead[subjects] & may_follow[objects]
+        allowed = may_lead[subjects] & may_follow[objects] & self._given
         kept = allowed.any(1)
         subjects, objects, allowed = subjects[kept], objects[kept], allowed[kept]
         if not len(subjects):
@@ -167,7 +174,7 @@ class SentenceReader:
 
         found = subjects.tolist(), relations.tolist(), objects.tolist(), scores[pairs, relations].tolist(), qualifiers
         for subject, index, obj, score, narrowing in zip(*found, strict=True):
-            relation = self.schema.relations[index]
+            relation = labels.schema.relations[index]
             first = end(subject, labels.subjects[:, index], relation.subjects)
             second = end(obj, labels.objects[:, index], relation.objects)
             yield encoded.places[subject, 0], Link(first, relation.name, second, score, narrowing)
@@ -191,7 +198,7 @@ class SentenceReader:
         self, encoded: _Encoded, subjects: Ids, objects: Ids, relations: Ids, logits: Array, vectors: Array
     ) -> list[dict[str, str | Span]]:
         labels = self._labels
-        wanted = [self.schema.relations[relation].qualifiers for relation in relations.tolist()]
+        wanted = [labels.schema.relations[relation].qualifiers for relation in relations.tolist()]
         found: list[dict[str, str | Span]] = [{} for _ in wanted]
         for index, names in enumerate(wanted):
             raised = [(logits[index, labels.flags[name]], name) for name in names if name in labels.flags]
