@@ -103,7 +103,7 @@ def train_student(
 
     known, split = Characters(characters), lexicon.parts(sentences)
     whole, tables = lexicon.tables(split, known)
-    batches = []
+    batches: list[tuple[Batch, Tensor]] = []
     for part, table in zip(split, tables, strict=True):
         repeated = [s for s in part for _ in range({"ud": 2, "news": 2}.get(s.source, 1))]
         random.shuffle(repeated)
