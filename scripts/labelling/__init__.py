@@ -1,0 +1,1 @@
+"""Chooses passages to label, and turns a labeller's shorthand into `corpora/labels`."""
