@@ -67,8 +67,8 @@ def against_bert(corpora: Path, sample: int, folder: Path) -> None:
 def by_stage(corpora: Path, sample: int, folder: Path) -> None:
     from zhrel import Extractor
     from zhrel.analysis.analyser import Analyser
+    from zhrel.joint.reader import SentenceReader
     from zhrel.runtime.stages import OnnxStages
-    from zhrel.sentence.reader import SentenceReader
 
     spent: Counter[str] = Counter()
     inner = [0.0]

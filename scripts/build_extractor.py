@@ -13,13 +13,13 @@ from safetensors.torch import load_file
 from torch.utils.data import DataLoader
 
 from zhrel.analysis.analyser import Analyser
-from zhrel.models.folder import WEIGHTS
+from zhrel.folder import WEIGHTS
+from zhrel.joint.inputs import Vocabulary
+from zhrel.joint.labels import Labels
+from zhrel.joint.network import Encoder, SentenceNetwork, Sizes
+from zhrel.joint.reader import VOCABULARY
+from zhrel.joint.storage import save_network
 from zhrel.runtime.export import export_stages
-from zhrel.sentence.inputs import Vocabulary
-from zhrel.sentence.labels import Labels
-from zhrel.sentence.network import Encoder, SentenceNetwork, Sizes
-from zhrel.sentence.reader import VOCABULARY
-from zhrel.sentence.storage import save_network
 from zhrel.training.bert import CharacterBert, frequent_characters
 from zhrel.training.extractor.batches import Batch
 from zhrel.training.extractor.default_schema import SCHEMA

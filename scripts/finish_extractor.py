@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from zhrel import Extractor
 from zhrel.extraction.readers import RESOLVER
-from zhrel.models.folder import DEFAULT_MODEL, read_config, write_config
+from zhrel.folder import DEFAULT_MODEL, read_config, write_config
 from zhrel.training.extractor import judging, resolving
 from zhrel.training.extractor.default_schema import ADDED
 from zhrel.training.extractor.duie import read_duie

@@ -5,7 +5,6 @@ A tenth of the batches is handed out twice, for `agreement`.
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from zhrel import Extractor, ZhrelError
-from zhrel.models.folder import DEFAULT_MODEL, PRETRAINED, read_config, write_config
+from zhrel.folder import DEFAULT_MODEL, PRETRAINED, read_config, write_config
 from zhrel.records import Mention, Pair
 from zhrel.text.normalise import normalise
 from zhrel.training.extractor import judging

@@ -14,7 +14,7 @@ from zhrel.analysis.fast import STAGES, FastParser
 from zhrel.analysis.parser import Parser
 from zhrel.analysis.words import Terms, cut_words
 from zhrel.errors import InputError, ModelError
-from zhrel.models.folder import PRETRAINED, loading
+from zhrel.folder import PRETRAINED, loading
 from zhrel.records import Analysis, Mention, Span
 from zhrel.runtime.characters import by_length
 from zhrel.runtime.stages import runs_fast

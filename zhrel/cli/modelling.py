@@ -73,7 +73,7 @@ def classify(
     plugins: Plugins = None,
 ) -> None:
     """Name the relation between two marked entities: a label, a tab and its score."""
-    from zhrel.models.folder import locate
+    from zhrel.folder import locate
     from zhrel.models.registry import load_model
     from zhrel.models.task import THRESHOLD
     from zhrel.training.display import say
@@ -225,7 +225,7 @@ def evaluate(
     plugins: Plugins = None,
 ) -> None:
     """Score a model on a labelled file."""
-    from zhrel.models.folder import locate
+    from zhrel.folder import locate
     from zhrel.training import evaluation
     from zhrel.training import report as reporting
     from zhrel.training.display import say

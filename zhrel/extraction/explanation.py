@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from zhrel.analysis.analyser import Analyser
 from zhrel.errors import InputError
 from zhrel.features import fit_words, word_range
+from zhrel.joint.reader import SentenceReader
 from zhrel.models.base import RelationModel
 from zhrel.records import OMITTED, Analysis, Mention, Pair, Sentence, Span
-from zhrel.sentence.reader import SentenceReader
 from zhrel.text.normalise import without_stop
 from zhrel.text.sentences import split_sentences
 

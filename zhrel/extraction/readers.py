@@ -8,11 +8,11 @@ from itertools import islice, permutations
 from pathlib import Path
 
 from zhrel.errors import ModelError
+from zhrel.folder import loading, locate, read_config
+from zhrel.joint.reader import LEAST_SCORE, SentenceReader
 from zhrel.models.base import RelationModel
-from zhrel.models.folder import loading, locate, read_config
 from zhrel.records import Analysis, Link, Pair, Reading
 from zhrel.schema import Schema
-from zhrel.sentence.reader import LEAST_SCORE, SentenceReader
 
 RESOLVER = "resolver.json"
 SPAN_FINDER = "mentions"

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 
 from zhrel.errors import InputError
 from zhrel.features import pair_features
+from zhrel.folder import WEIGHTS
 from zhrel.models.base import PairModel, read_vocabulary
 from zhrel.models.embedding import Embedding, Lexicon
 from zhrel.models.encoder import PretrainedEncoder
-from zhrel.models.folder import WEIGHTS
 from zhrel.models.inputs import Batch, Encoded, Vocabulary, collate, encode
 from zhrel.models.settings import NetworkSettings
 from zhrel.models.task import Task

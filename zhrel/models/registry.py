@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from zhrel.errors import InputError, ModelError
+from zhrel.folder import loading, read_config
 from zhrel.models.base import PairModel, RelationModel
-from zhrel.models.folder import loading, read_config
 from zhrel.models.task import Task
 
 PLUGINS = "ZHREL_PLUGINS"
@@ -82,7 +82,7 @@ def model_class(name: str) -> type[PairModel]:
 def load_model(folder: Path, device: str = "cpu") -> RelationModel:
     config = read_config(folder)
     if config.get("per") == "sentence":
-        from zhrel.sentence.reader import SentenceReader
+        from zhrel.joint.reader import SentenceReader
 
         return SentenceReader.load(folder, device)
     with loading(folder):

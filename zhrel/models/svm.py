@@ -10,9 +10,9 @@ from safetensors.numpy import load_file, save
 from scipy import sparse, special
 
 from zhrel.features import Features, pair_features
+from zhrel.folder import WEIGHTS
 from zhrel.models.base import read_vocabulary
 from zhrel.models.estimator import Estimator
-from zhrel.models.folder import WEIGHTS
 from zhrel.models.paths import head_word, shortest_path
 from zhrel.models.settings import Settings
 from zhrel.models.task import Example, Task

@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from zhrel.errors import InputError
+from zhrel.folder import CONFIG, PRETRAINED, WEIGHTS
 from zhrel.models.base import VOCABULARY
-from zhrel.models.folder import CONFIG, PRETRAINED, WEIGHTS
 
 MENTIONS = "mentions"
 RECORD = "training.json"

@@ -8,8 +8,8 @@ from itertools import islice, permutations
 from pathlib import Path
 
 from zhrel.errors import InputError
+from zhrel.folder import read_config
 from zhrel.models.base import PairModel, RelationModel
-from zhrel.models.folder import read_config
 from zhrel.models.registry import load_model
 from zhrel.models.task import THRESHOLD, Task
 from zhrel.records import Pair, Prediction

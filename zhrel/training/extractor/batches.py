@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from zhrel.joint.inputs import Vocabulary, chunked, mention_places
+from zhrel.joint.labels import Labels
 from zhrel.records import OMITTED, Analysis, Mention, Span
-from zhrel.sentence.inputs import Vocabulary, chunked, mention_places
-from zhrel.sentence.labels import Labels
 from zhrel.training.extractor.candidates import guesses
 from zhrel.training.extractor.rows import Fact, Row
 

@@ -15,16 +15,16 @@ import torch
 from zhrel.analysis.analyser import Analyser
 from zhrel.errors import InputError
 from zhrel.extraction.readers import RESOLVER
-from zhrel.models.folder import DEFAULT_MODEL, read_config
+from zhrel.folder import DEFAULT_MODEL, read_config
+from zhrel.joint.inputs import Vocabulary
+from zhrel.joint.labels import Labels
+from zhrel.joint.network import SentenceNetwork, Sizes
+from zhrel.joint.reader import VOCABULARY, SentenceReader
+from zhrel.joint.storage import Tokens, load_network, new_network, save_network
 from zhrel.records import Analysis
 from zhrel.runtime.characters import SPECIAL_TOKENS
 from zhrel.runtime.stages import TorchStages, torch_device
 from zhrel.schema import Relation, Schema
-from zhrel.sentence.inputs import Vocabulary
-from zhrel.sentence.labels import Labels
-from zhrel.sentence.network import SentenceNetwork, Sizes
-from zhrel.sentence.reader import VOCABULARY, SentenceReader
-from zhrel.sentence.storage import Tokens, load_network, new_network, save_network
 from zhrel.training.extractor.losses import label_loss, run, with_unknown_words
 from zhrel.training.extractor.rows import Row, sentence_rows
 from zhrel.training.extractor.stream import Stream, frequent_words

@@ -7,9 +7,9 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from torch.nn.functional import cross_entropy
 
+from zhrel.joint.inputs import CHARACTER, WORD
+from zhrel.joint.network import SentenceNetwork
 from zhrel.runtime.characters import END, UNKNOWN
-from zhrel.sentence.inputs import CHARACTER, WORD
-from zhrel.sentence.network import SentenceNetwork
 from zhrel.training.extractor.batches import IGNORED, Batch
 
 _IMPOSSIBLE = -5e3

@@ -9,10 +9,10 @@ from itertools import count
 from torch.utils.data import IterableDataset, get_worker_info
 
 from zhrel.analysis.analyser import Analyser
+from zhrel.joint.inputs import Vocabulary
+from zhrel.joint.labels import Labels
 from zhrel.records import Analysis
 from zhrel.runtime.characters import by_length
-from zhrel.sentence.inputs import Vocabulary
-from zhrel.sentence.labels import Labels
 from zhrel.text.sentences import MAX_SENTENCE
 from zhrel.training.extractor.batches import Batch, make_batch
 from zhrel.training.extractor.rows import Row

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from torch import Tensor, nn
 
-from zhrel.sentence.inputs import CHARACTER
-from zhrel.sentence.labels import Labels
-from zhrel.sentence.network import SentenceNetwork, Sizes
+from zhrel.joint.inputs import CHARACTER
+from zhrel.joint.labels import Labels
+from zhrel.joint.network import SentenceNetwork, Sizes
 from zhrel.training.bert import CharacterBert
 
 

@@ -11,7 +11,7 @@ from zhrel.errors import ModelError, ZhrelError
 FORMAT_VERSION = 1
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
-PRETRAINED = Path(__file__).resolve().parent.parent / "pretrained"
+PRETRAINED = Path(__file__).resolve().parent / "pretrained"
 DEFAULT_MODEL = PRETRAINED / "multihead"
 
 

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from modelling import toy
+import toy
 
 from zhrel.errors import InputError
 from zhrel.models.task import Example

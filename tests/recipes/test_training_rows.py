@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from zhrel.joint.inputs import Vocabulary
+from zhrel.joint.labels import Labels
 from zhrel.records import Mention
-from zhrel.sentence.inputs import Vocabulary
-from zhrel.sentence.labels import Labels
 from zhrel.training.extractor.batches import make_batch
 from zhrel.training.extractor.default_schema import SCHEMA
 from zhrel.training.extractor.labelled import read_labelled

@@ -9,11 +9,11 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 
-from zhrel.models.folder import WEIGHTS, write_config
+from zhrel.folder import WEIGHTS, write_config
+from zhrel.joint.labels import Labels
+from zhrel.joint.network import Encoder, SentenceNetwork, Sizes
+from zhrel.joint.reader import VOCABULARY
 from zhrel.schema import Schema
-from zhrel.sentence.labels import Labels
-from zhrel.sentence.network import Encoder, SentenceNetwork, Sizes
-from zhrel.sentence.reader import VOCABULARY
 
 Tokens = Mapping[str, Sequence[str]]
 """The `characters` and the `words` that have a vector."""

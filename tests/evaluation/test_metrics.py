@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from modelling import toy
+import toy
 
 from zhrel.models.task import Example, Task
 from zhrel.records import Mention

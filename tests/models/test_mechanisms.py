@@ -7,9 +7,9 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
+import toy
 from hypothesis import given
 from hypothesis import strategies as st
-from modelling import toy
 from sklearn.svm import LinearSVC
 from torch.testing import assert_close
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from modelling import toy
+import toy
 
 from zhrel.errors import ModelError
 from zhrel.features import fit_words

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from zhrel.features import fit_words
-from zhrel.models.folder import loading, read_config
+from zhrel.folder import loading, read_config
+from zhrel.joint.inputs import PAIRS_IN_CHUNK, Vocabulary, chunked, mention_places
+from zhrel.joint.labels import Labels
 from zhrel.records import OMITTED, Analysis, Link, Mention, Pair, Prediction, Reading, Span
 from zhrel.runtime.characters import Ids, by_length
 from zhrel.runtime.stages import Array, OnnxStages, Stages, TorchStages, runs_fast
 from zhrel.schema import Schema
-from zhrel.sentence.inputs import PAIRS_IN_CHUNK, Vocabulary, chunked, mention_places
-from zhrel.sentence.labels import Labels
 from zhrel.text.normalise import without_stop
 
 STAGES = ("spans", "mentions", "pairs", "qualifiers")
@@ -72,7 +72,7 @@ class SentenceReader:
             if runs_fast(folder, STAGES, device):
                 stages = OnnxStages(folder, STAGES)
             else:
-                from zhrel.sentence.storage import load_network
+                from zhrel.joint.storage import load_network
 
                 stages = TorchStages(load_network(folder, config, tokens), device)
             schema = Schema.from_dict(config["schema"])

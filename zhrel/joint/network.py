@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, relu
 
+from zhrel.joint.inputs import CHARACTER, COLUMNS, DP_NAME, PLACE_IN_WORD, TAG_VALUES, WORD
+from zhrel.joint.labels import Labels
 from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, SharedDropout
-from zhrel.sentence.inputs import CHARACTER, COLUMNS, DP_NAME, PLACE_IN_WORD, TAG_VALUES, WORD
-from zhrel.sentence.labels import Labels
 
 LONGEST_MENTION = 48
 _RULED_OUT = -1e4
