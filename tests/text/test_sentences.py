@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zhrel.text.normalise import normalise
+from zhrel.text.normalise import normalise, without_radicals
 from zhrel.text.sentences import MAX_SENTENCE, split_sentences
 
 PARAGRAPH = (
@@ -12,7 +12,7 @@ PARAGRAPH = (
     "她的第一部长篇小说《河的第三条岸？》由晨光出版社出版，此后被译成多种文字。"
 )
 PIECES = st.sampled_from(
-    [*"姚明叶莉𠮷😀。！？；，、《》“”（）.1a \t\n\r\u3000\u200b\ufeff\x00\ud800", "\r\n", "很长的一行文字" * 9]
+    [*"姚明叶莉𠮷😀⻢*\u200e。！？；，、《》“”（）.1a \t\n\r\u3000\u200b\ufeff\x00\ud800", "\r\n", "很长的一行文字" * 9]
 )
 TEXTS = st.text() | st.lists(PIECES, max_size=80).map("".join)
 
@@ -28,10 +28,12 @@ def test_offsets_are_exact_and_no_character_is_lost(text):
         assert 0 < len(sentence.text) == len(sentence.written) == len(sentence.offsets) <= MAX_SENTENCE
         assert sentence.text == sentence.text.strip() == normalise(sentence.written)
         for offset, character in zip(sentence.offsets, sentence.written, strict=True):
-            assert text[offset] == character or (character == " " and text[offset].isspace())
+            assert without_radicals(text[offset]) == character or (character == " " and text[offset].isspace())
         covered += sentence.offsets
     assert covered == sorted(set(covered))
-    assert {offset for offset, character in enumerate(text) if normalise(character) != " "} <= set(covered)
+    assert {offset for offset, character in enumerate(text) if character.isalnum() or character in "。，."} <= set(
+        covered
+    )
 
 
 @pytest.mark.parametrize(
@@ -43,6 +45,12 @@ def test_offsets_are_exact_and_no_character_is_lost(text):
         ["甲生于杭州；乙生于苏州。"],
         ["迈克尔.陈喊着“加油！”的口号（真的吗？）跑了。"],
         ["他写了《甲。", "乙是另一本书。"],
+        ["张伟出生于上海.", "李娜毕业于清华大学．", "1990年她到了纽约.", "IBM雇了她。"],
+        ["他任职于IBM.", "她生于1990.", "他持股5%.", "完"],
+        ["J.K.罗琳和约翰.F.肯尼迪见过迈克尔.乔丹.", "他在百度.com写过3.5版的报告.pdf和St.保罗."],
+        ["1.张三 2．李四，三.王五"],
+        ["1984.07浙江省财政厅科员"],
+        ["他想了想...还是走了。"],
         ["网址是example.org/a?b=1。", "他生于杭州。[1]", "她生于苏州。"],
     ],
 )
@@ -90,8 +98,34 @@ def test_headings_and_paragraphs_are_marked():
     assert marks == [(True, True), (False, True), (False, False), (False, True)]
 
 
-def test_a_zero_width_space_does_not_cut_a_name():
-    assert written("林小\u200b雨是作家。") == ["林小雨是作家。"]
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("林小\u200b雨是作\u200e\u202a家\ufe0f。", "林小雨是作家。"),
+        ("⻢云出⽣于⻄安，\uf9e1娜也是。", "马云出生于西安，李娜也是。"),
+        ("🔥澄光科技🔥 的创始人是**邵立群**👨\u200d👩\u200d👧", "澄光科技 的创始人是邵立群"),
+        ("孟雨桐 1990 年 6 月生， 身高 168 厘米，在 IBM 工作。", "孟雨桐1990年6月生，身高168厘米，在IBM工作。"),
+        ("澄 光 科 技 成 立 了 。", "澄光科技成立了。"),
+        ("贺文 舟出生于南 昌，毕业于复旦大 学。", "贺文舟出生于南昌，毕业于复旦大学。"),
+    ],
+)
+def test_what_says_nothing_is_dropped(typed, clean):
+    assert written(typed) == [clean]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1988.08--1988.12 浙江省财政厅科员 1989.01-1994.12 财政部处长",
+        "1972-1978年 电机厂技术员",
+        "主演有张三 李四 王五 等。",
+        "张三 男 汉族",
+        "张**与李**结婚。",
+        "《幸运☆星》由Mary Smith翻译。",
+    ],
+)
+def test_what_parts_things_or_belongs_to_them_stays(text):
+    assert written(text) == [text]
 
 
 def test_text_with_no_full_stop_is_cut_at_its_strongest_pauses():

@@ -11,7 +11,7 @@ _BREAKS = "\r\n\v\f\x85\u2028\u2029"
 _LINE = re.compile(rf"([^{_BREAKS}]*)(?:\r{{0,2}}\n|[{_BREAKS}]|\Z)")
 _VISIBLE = re.compile(r"\S")
 _STOP = re.compile(r"[。｡！？]")
-_ENDS_IN_STOP = re.compile(r"[。｡！？!?…][”’」』）)\"]*(?:\[\d+\])*\Z")
+_ENDS_IN_STOP = re.compile(r"(?:[。｡！？!?…]|[一-鿿][.．])[”’」』）)\"]*(?:\[\d+\])*\Z")
 _ITEM = re.compile(
     r"[#*•●■◆▪>|]|[-–] |\d{1,2}[.．、](?!\d)|[（(][\d一二三四五六七八九十]{1,3}[)）]"
     r"|[一二三四五六七八九十]{1,3}、|[①-⑳]"

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from zhrel.records import Sentence, Span
+from zhrel.text.dots import is_stop
 from zhrel.text.lines import passages
-from zhrel.text.normalise import normalise
+from zhrel.text.noise import noise
+from zhrel.text.normalise import normalise, without_radicals
 
 MAX_SENTENCE = 300
 _LONGEST_HEADING = 40
@@ -19,16 +21,15 @@ _MARK = re.compile(
     | (?<![：:，,])[“「][^“”「」。]{{0,20}}[”」]                                    # or in a quoted phrase
     | (?P<stop>
         (?: [。｡！？] | (?<![A-Za-z])[!?](?![A-Za-z0-9]) | [!?](?=\s)
-          | (?<=[一-鿿”」》）)])[.．](?=\s)
           | (?<=[a-z]{{4}})\.(?=\s[A-Z])
         ) [。｡！？!?]{{0,8}}+ (?>{_CLOSERS}) (?![，,、])
       )
+    | (?P<dot> (?<![.．])[.．] (?![.．。]) (?>{_CLOSERS}) (?![，,、]) )
     | (?P<semicolon>[；;]) | (?P<comma>，|(?<!\d),) | (?P<gap>[、：\s])
     """,
     re.VERBOSE,
 )
 _VISIBLE = re.compile(r"\S")
-_ZERO_WIDTH = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _NOT_IN_HEADING = re.compile(r"[。!?;,]|[.…]\Z")
 _LETTER = re.compile("[A-Za-zÀ-ɏ]")
 
@@ -64,10 +65,10 @@ def _sentences(
     start = first
     while start < last:
         end = _sentence_end(passage, start, last)
-        written, places = passage[start:end], offsets[start:end]
-        if _ZERO_WIDTH.search(written):
-            places = [place for place, char in zip(places, written, strict=True) if not _ZERO_WIDTH.match(char)]
-            written = _ZERO_WIDTH.sub("", written)
+        written, places = without_radicals(passage[start:end]), offsets[start:end]
+        if dropped := noise(written):
+            places = [place for index, place in enumerate(places) if index not in dropped]
+            written = "".join(character for index, character in enumerate(written) if index not in dropped)
         text = normalise(written)
         if trimmed := text.strip():
             left = len(text) - len(text.lstrip())
@@ -87,7 +88,7 @@ def _sentence_end(passage: str, start: int, last: int) -> int:
             if mark.start() > start + MAX_SENTENCE // 3:
                 pauses.setdefault("gap", mark.start())
             break
-        if mark.lastgroup == "stop":
+        if mark.lastgroup == "stop" or (mark.lastgroup == "dot" and is_stop(passage, mark.start(), start, last)):
             return mark.end()
         if mark.lastgroup and mark.end() > start + MAX_SENTENCE // 3:
             pauses[mark.lastgroup] = mark.end()
