@@ -1,5 +1,6 @@
 """Chinese text in, knowledge triples out. Importing this package loads no model."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from zhrel.extraction.extractor import Extractor
     from zhrel.records import Document
     from zhrel.triples import Triple
+
+# Unless this is set before its import, ONNX Runtime keeps a device id and events for upload under the home folder.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = ["Document", "Extractor", "Triple", "ZhrelError", "extract", "read", "save", "to_networkx", "to_rows"]
 

@@ -2,10 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from zhrel.errors import InputError
@@ -18,7 +17,7 @@ from zhrel.records import Document
 from zhrel.triples import Triple
 from zhrel.writing.formats import FORMATS, choose_format
 from zhrel.writing.lines import Result
-from zhrel.writing.saving import check_output, draft, publish
+from zhrel.writing.saving import check_output, draft, publish, scratch_beside
 
 if TYPE_CHECKING:
     import networkx
@@ -100,12 +99,15 @@ def save(
     per_document: Collection[str] = (),
 ) -> None:
     """Writes what `zhrel extract -o path` would. HTML shows the text, so it needs the triples' `documents`."""
-    path, found = Path(path), list(triples)
+    path, found, documents = Path(path), list(triples), list(documents)
     name = choose_format(format, path)
-    check_output(path, name, {triple.source for triple in found})
+    sources = {triple.source for triple in found} | {document.source for document in documents}
+    check_output(
+        path, name, [*filter(os.path.isfile, sources), None if isinstance(aliases, Mapping) else aliases], force=True
+    )
     results = _by_document(found, documents) if FORMATS[name].shows_text else [(Document(""), found)]
-    with TemporaryDirectory(prefix=".zhrel-", dir=path.resolve().parent) as scratch:
-        publish(draft(Path(scratch), path, name, results, Identity(aliases, per_document)), path, name)
+    with scratch_beside(path) as scratch:
+        publish(draft(scratch, path, name, results, Identity(aliases, per_document)), path)
 
 
 def _by_document(triples: list[Triple], documents: Iterable[Document]) -> list[Result]:

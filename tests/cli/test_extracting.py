@@ -72,7 +72,7 @@ def test_a_folder_becomes_one_graph_and_its_bad_file_is_named():
         (["empty.txt"], "empty.txt: the file is empty"),
         (["out.jsonl"], "would overwrite the input"),
         (["link.txt"], "would overwrite the input"),
-        (["."], "would overwrite the input"),
+        (["."], "would overwrite a file in the input folder"),
         (["a.txt", "--dictionary", "out.jsonl"], "would overwrite the input"),
         (["a.txt", "--model", "nowhere"], "nowhere"),
         (["a.txt", "--relations", "没有这个"], "没有这个"),
@@ -85,14 +85,14 @@ def test_a_failed_run_says_why_and_leaves_the_earlier_output(arguments, message)
     Path("out.jsonl").write_text("earlier")
     Path("empty.txt").touch()
     Path("link.txt").symlink_to("out.jsonl")
-    assert message in zhrel("extract", *arguments, "-o", "out.jsonl", status=1).stderr
+    assert message in zhrel("extract", *arguments, "-o", "out.jsonl", "--force", status=1).stderr
     assert Path("out.jsonl").read_text() == "earlier" and len(os.listdir()) == 4
 
 
 def test_part_of_a_file_does_not_replace_an_earlier_output():
     Path("b.jsonl").write_text(json.dumps({"text": TEXT}) + "\n{cut short")
     Path("out.txt").write_text("earlier")
-    assert "b.jsonl, line 2" in zhrel("extract", "b.jsonl", "-o", "out.txt", status=3).stderr
+    assert "b.jsonl, line 2" in zhrel("extract", "b.jsonl", "-o", "out.txt", "--force", status=3).stderr
     assert Path("out.txt").read_text() == "earlier"
     assert Path("out.incomplete.txt").read_text(encoding="utf-8") == FACT + "\n"
 

@@ -80,7 +80,7 @@ def expected(corpus):
 def test_a_killed_job_resumes_and_notices_what_has_changed(corpus, expected, tmp_path):
     output = tmp_path / "out.jsonl"
     output.write_text("earlier")
-    with running(*EXTRACT, corpus, "-o", output, "--workers", "2", stderr=subprocess.DEVNULL) as job:
+    with running(*EXTRACT, corpus, "-o", output, "--force", "--workers", "2", stderr=subprocess.DEVNULL) as job:
         wait_until(lambda: under_way(output))
         children = psutil.Process(job.pid).children()
     assert output.read_text() == "earlier"
@@ -96,7 +96,7 @@ def test_a_killed_job_resumes_and_notices_what_has_changed(corpus, expected, tmp
     entry["triples"][0]["score"] = 2
     journal(output).write_bytes(b"".join([header, json.dumps(entry).encode(), b"\n", *rest])[:-9])
 
-    resume = partial(extract, corpus, "-o", output, "--resume")
+    resume = partial(extract, corpus, "-o", output, "--force", "--resume")
     (tmp_path / "terms.txt").write_text("上海 ns", encoding="utf-8")
     assert "threshold" in resume("--threshold", "0.9", status=1).stderr
     assert "dictionary" in resume("--dictionary", tmp_path / "terms.txt", status=1).stderr

@@ -31,6 +31,7 @@ def extract(
         Path | None, _option("Output", "Write here, in the format of its extension.", "--output", "-o", metavar="FILE")
     ] = None,
     format: Annotated[str | None, _option("Output", f"{_FORMATS}.", "--format", "-f", metavar="NAME")] = None,
+    force: options.Force = False,
     aliases: Annotated[
         Path | None, _option("Output", "Names to merge: a main name and its aliases on each line.", metavar="FILE")
     ] = None,
@@ -81,7 +82,9 @@ def extract(
         reporter.say(f"--aliases and --per-document shape a graph; the {format} format gives each triple as found")
     files = _files(paths, reporter)
     if to_file:
-        check_output(to_file, format, [*files, *filter(None, (dictionary, aliases))])
+        check_output(
+            to_file, format, [*(paths or files), dictionary, aliases, *options.model_inputs(model, ltp)], force
+        )
     job = Job(
         files=files,
         reading=_reading(encoding, text_column, id_column, input_format, in_parts=not FORMATS[format].shows_text),

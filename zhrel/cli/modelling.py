@@ -1,5 +1,6 @@
 """`zhrel classify`, `models`, `train`, `evaluate` and `vectors`."""
 
+import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -44,6 +45,12 @@ def _load_plugins(paths: list[Path] | None) -> None:
 
     for path in paths or ():
         load_plugin(path)
+
+
+def _plugin_inputs(paths: list[Path] | None) -> list[str | Path]:
+    from zhrel.models.registry import PLUGINS
+
+    return [*(paths or ()), *os.environ.get(PLUGINS, "").split(os.pathsep)]
 
 
 def _print(text: str) -> None:
@@ -170,10 +177,12 @@ def train(
 ) -> None:
     """Train a model on labelled sentences. The same command goes on with a run that was stopped."""
     from zhrel.models.registry import model_class
+    from zhrel.training.destination import Destination
     from zhrel.training.display import say
 
     if bare := [change for change in changes or () if "=" not in change]:
         raise InputError(f"--set takes NAME=VALUE, not {bare[0]!r}. `zhrel models {model}` lists the settings.")
+    Destination(out).check([train, dev, vectors, encoder, ltp, *_plugin_inputs(plugins)])
     corpus = _corpus(train, layout, language, encoding, skip_bad_rows)
     held = _corpus(dev, layout, language, encoding, skip_bad_rows) if dev else None
     _load_plugins(plugins)
@@ -216,6 +225,7 @@ def evaluate(
         Path | None, typer.Option(metavar="DIR", help="Write the confusion matrix, every wrong row and the scores.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    force: options.Force = False,
     layout: Layout = None,
     language: Language = None,
     encoding: options.Encoding = None,
@@ -229,20 +239,27 @@ def evaluate(
     from zhrel.training import evaluation
     from zhrel.training import report as reporting
     from zhrel.training.display import say
-    from zhrel.writing.saving import check_output
+    from zhrel.writing.guard import spare_inputs
+    from zhrel.writing.saving import check_output, write_whole
 
     folder = locate(model)
     corpus = _corpus(file, layout, language, encoding, skip_bad_rows)
     if not corpus.relations and not answers:
         raise InputError(f"{file}: has no labels to score. Give --answers OUT to label it.")
+    inputs = [file, *options.model_inputs(model, ltp), *_plugin_inputs(plugins)]
     if answers:
-        check_output(answers, "text", [file, *folder.glob("*.json"), *folder.glob("*.safetensors")])
+        check_output(answers, "answers", inputs, force)
     if report and report.exists() and not report.is_dir():
         raise InputError(f"{report}: a file. --report names a folder.")
+    if report:
+        written = [report / name for name in (reporting.CONFUSION, reporting.MISTAKES, reporting.SCORES)]
+        spare_inputs(written, inputs)
+        if answers and answers.resolve() in map(Path.resolve, written):
+            raise InputError(f"{answers}: the report needs this name. Give --answers another.")
     _load_plugins(plugins)
     result = evaluation.evaluate(folder, corpus, ltp, device)
     if answers:
-        reporting.write_whole(answers, reporting.answer_lines(result, corpus).encode(errors="replace"))
+        write_whole(answers, reporting.answer_lines(result, corpus).encode(errors="replace"))
     _print(reporting.as_json(result) if as_json else reporting.as_text(result))
     if not result.scores:
         say(f"{file} has no labels, so nothing is scored; the answers are in {answers}")
@@ -268,6 +285,7 @@ def vectors(
     dictionary: options.Dictionary = None,
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
+    force: options.Force = False,
 ) -> None:
     """Train word vectors on your own text, for `zhrel train --vectors`."""
     from zhrel.reading.files import find_files, read_files
@@ -277,7 +295,7 @@ def vectors(
     from zhrel.writing.saving import check_output, is_stream
 
     files = find_files(paths)
-    check_output(out, "text", files)
+    check_output(out, "vectors", [*paths, dictionary], force)
     if is_stream(out):
         raise InputError(f"{out}: --out names a file.")
     documents = read_files(files, ReadOptions(encoding, text_column))

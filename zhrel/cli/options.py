@@ -39,3 +39,13 @@ InputFormat = Annotated[
     str | None,
     typer.Option(metavar="EXT", help="Read every input as this: txt, md, html, jsonl, csv…", rich_help_panel=_INPUT),
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that does not look like zhrel's output. Never an input.")
+]
+
+
+def model_inputs(model: str | None, ltp: str | None) -> list[str | Path | None]:
+    """What a run reads of its models, which no output may replace."""
+    from zhrel.folder import PRETRAINED, model_files
+
+    return [PRETRAINED, ltp, *(model_files(Path(model)) if model else ())]

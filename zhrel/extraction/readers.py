@@ -8,14 +8,13 @@ from itertools import islice, permutations
 from pathlib import Path
 
 from zhrel.errors import ModelError
-from zhrel.folder import loading, locate, read_config
+from zhrel.folder import CONFIG, MENTIONS, loading, locate, read_config
 from zhrel.joint.reader import LEAST_SCORE, SentenceReader
 from zhrel.models.base import RelationModel
 from zhrel.records import Analysis, Link, Pair, Reading
 from zhrel.schema import Schema
 
 RESOLVER = "resolver.json"
-SPAN_FINDER = "mentions"
 _PAIRS_IN_A_CALL = 256
 
 
@@ -52,14 +51,14 @@ def load_reader(model: str | Path | None, device: str) -> Reader:
             discounts = {name: float(discount) for name, discount in dict(config.get("discounts", {})).items()}
             scoring = float(config["threshold"]), (slope, intercept), resolver, discounts
             return Reader(finder.schema, finder.read, finder, finder, *scoring)
-    if not (folder / SPAN_FINDER).is_dir():
+    if not (folder / MENTIONS / CONFIG).is_file():
         raise ModelError(
             f"{folder}: this model names the relation of a marked pair, and cannot find entities. "
             "Use it with `zhrel classify`, or train it again with --extractor."
         )
     from zhrel.models.registry import load_model
 
-    spans, classifier = load_reader(folder / SPAN_FINDER, device), load_model(folder, device)
+    spans, classifier = load_reader(folder / MENTIONS, device), load_model(folder, device)
     return replace(spans, read=lambda analyses: _read_pairs(spans.finder, classifier, analyses), classifier=classifier)
 
 

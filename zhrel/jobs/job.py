@@ -62,7 +62,7 @@ class Job:
             except KeyboardInterrupt:
                 self.reporter.say("stopped; the same command with --resume goes on from here")
                 raise
-            publish(drafts, self._destination(path), self.format)
+            publish(drafts, self._destination(path), like=path)
 
     def _destination(self, path: Path) -> Path:
         """An earlier output gives way only to a run that read at least one file without a failure."""

@@ -7,12 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 
-from zhrel.folder import write_config
+from zhrel.folder import VOCABULARY, write_config
 from zhrel.models.settings import Settings
 from zhrel.models.task import Task
 from zhrel.records import Pair, Prediction
-
-VOCABULARY = "vocabulary.json"
 
 
 class RelationModel(Protocol):

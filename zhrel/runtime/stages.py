@@ -25,6 +25,7 @@ class OnnxStages:
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
         import onnxruntime
 
+        onnxruntime.disable_telemetry_events()  # For Windows, and for a program that imported it before us.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # It keeps a plan for every shape that it meets.

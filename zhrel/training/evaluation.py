@@ -8,14 +8,13 @@ from itertools import islice, permutations
 from pathlib import Path
 
 from zhrel.errors import InputError
-from zhrel.folder import read_config
+from zhrel.folder import CONFIG, MENTIONS, read_config
 from zhrel.models.base import PairModel, RelationModel
 from zhrel.models.registry import load_model
 from zhrel.models.task import THRESHOLD, Task
 from zhrel.records import Pair, Prediction
 from zhrel.training.corpora.mentions import write_marks
 from zhrel.training.corpora.rows import Corpus
-from zhrel.training.destination import MENTIONS
 from zhrel.training.display import say, tracked
 from zhrel.training.metrics import Scores, accepted_labels, score
 from zhrel.training.pairs import analyse_all, analyser_for, negative_label, pair_examples
@@ -46,7 +45,7 @@ class Evaluation:
 
 
 def is_extractor(folder: Path) -> bool:
-    return read_config(folder).get("per") == "sentence" or (folder / MENTIONS).is_dir()
+    return read_config(folder).get("per") == "sentence" or (folder / MENTIONS / CONFIG).is_file()
 
 
 def task_of(model: RelationModel) -> Task:

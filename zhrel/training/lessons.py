@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from zhrel.errors import InputError
+from zhrel.folder import MENTIONS
 from zhrel.models.network import Network, find_device
 from zhrel.models.registry import model_class
 from zhrel.models.task import Example, Task
 from zhrel.training.corpora.rows import Corpus, Labelled
-from zhrel.training.destination import MENTIONS
 from zhrel.training.display import say, tracked
 from zhrel.training.metrics import score
 from zhrel.training.pairs import analyser_for, negative_label, pair_examples, pair_task

@@ -4,12 +4,12 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from zhrel.errors import InputError
 from zhrel.records import Document
 from zhrel.text.sentences import split_sentences
 from zhrel.training.display import progress_bar, say
+from zhrel.writing.saving import private_file, publish, scratch_beside
 
 _ENGLISH_WORD = re.compile(r"\w+|[^\w\s]")
 
@@ -52,10 +52,10 @@ def train_vectors(
             self.done += 1
             advance(self.done / epochs)
 
-    with TemporaryDirectory(dir=out.resolve().parent, prefix=".zhrel-") as scratch:
+    with scratch_beside(out) as scratch:
         say("cutting the text into words")
         # On disk, so that the text is cut once and need not fit in memory.
-        with (cut := Path(scratch) / "words").open("w", encoding="utf-8") as file:
+        with (cut := private_file(scratch / "words")).open("w", encoding="utf-8") as file:
             file.writelines(" ".join(words) + "\n" for words in _sentences(documents, dictionary))
         model = Word2Vec(vector_size=size, min_count=min_count, sg=1, seed=seed, workers=workers)
         model.build_vocab(LineSentence(str(cut)))
@@ -63,6 +63,7 @@ def train_vectors(
             raise InputError(f"Too few words occur {min_count} times. Give more text, or a lower --min-count.")
         with progress_bar("training vectors") as advance:
             model.train(LineSentence(str(cut)), total_examples=model.corpus_count, epochs=epochs, callbacks=[Epochs()])
-        model.wv.save_word2vec_format(str(draft := Path(scratch) / f"draft{out.suffix}"), binary=".bin" in out.suffixes)
-        draft.replace(out.resolve())
+        draft = private_file(scratch / f"draft{out.suffix}")
+        model.wv.save_word2vec_format(str(draft), binary=".bin" in out.suffixes)
+        publish([draft], out)
     return len(model.wv)

@@ -5,7 +5,6 @@ import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from rich.cells import cell_len
 
@@ -14,7 +13,7 @@ from zhrel.training.display import say
 from zhrel.training.evaluation import Evaluation, Mistake
 from zhrel.training.metrics import Scores
 from zhrel.writing.lines import one_line
-from zhrel.writing.saving import is_stream, publish
+from zhrel.writing.saving import write_whole
 from zhrel.writing.spreadsheets import _inert
 
 CONFUSION, MISTAKES, SCORES = "confusion.png", "wrong.csv", "scores.json"
@@ -71,15 +70,6 @@ def _sheet(mistakes: list[Mistake]) -> str:
         score = "" if m.score is None else f"{m.score:.3f}"
         writer.writerow([*map(_inert, (m.id, str(m.line), m.gold, m.predicted)), score, _inert(m.text)])
     return sheet.getvalue()
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    if is_stream(path):
-        path.write_bytes(data)
-        return
-    with TemporaryDirectory(dir=path.resolve().parent, prefix=".zhrel-") as scratch:
-        (draft := Path(scratch) / "draft").write_bytes(data)
-        publish([draft], path, "text")
 
 
 def write_report(evaluation: Evaluation, folder: Path) -> None:

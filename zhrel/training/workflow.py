@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from zhrel.errors import InputError
+from zhrel.folder import CURVE, RECORD
 from zhrel.training.corpora.rows import Corpus
-from zhrel.training.destination import CURVE, RECORD, Destination
+from zhrel.training.destination import Destination
 from zhrel.training.display import progress_bar, say
 from zhrel.training.lessons import Lesson, Options, prepare
 from zhrel.training.plots import learning_curve
@@ -57,7 +58,7 @@ def train(options: Options, corpus: Corpus, dev: Corpus | None, out: Path, seeds
             "metric": lesson.metric,
             "kept_seed": kept,
             "seeds": runs,
-            "files": sorted(file.name for file in folder.iterdir()),
+            "files": sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()),
         }
         (folder / RECORD).write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
         destination.publish(folder)
