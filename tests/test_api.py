@@ -1,11 +1,13 @@
 import subprocess
 import sys
 
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zhrel
+from zhrel.graph.identity import stable_id
 
 TEXT = "叶莉是姚明的妻子。"
 
@@ -30,9 +32,66 @@ def test_what_is_not_text_is_not_passed_over(tmp_path):
     (tmp_path / "a.txt").write_text(TEXT, encoding="utf-8")
     with pytest.warns(UserWarning, match="Path"):
         zhrel.extract(str(tmp_path / "a.txt"))
-    for wrong in (None, TEXT.encode(), [TEXT, float("nan")], tmp_path / "gone.txt"):
-        with pytest.raises(zhrel.ZhrelError):
-            zhrel.extract(wrong)
+    with pytest.raises(zhrel.ZhrelError, match="no such file"):
+        zhrel.extract(tmp_path / "gone.txt")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "options", "message"),
+    [
+        ({"text": TEXT}, {}, "one field"),
+        ([{"text": TEXT}], {}, "item 0"),
+        (pandas.DataFrame({"text": [TEXT]}), {}, "one column"),
+        (pandas.Series([TEXT, None]), {}, "item 1"),
+        (None, {}, "a str, a Path or a Document"),
+        (b"", {}, "decode"),
+        (zhrel.Document(None), {}, "Document's text"),
+        (TEXT, {"threshold": "0.5"}, "a number"),
+        (TEXT, {"relations": [1]}, "names"),
+    ],
+)
+def test_a_wrong_type_is_told_what_to_pass(extractor, wrong, options, message):
+    for extract in (zhrel.extract, extractor.extract, extractor.stream):
+        with pytest.raises(zhrel.ZhrelError, match=message):
+            list(extract(wrong, **options))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: zhrel.read(None),
+        lambda: zhrel.read(".", text_column=0),
+        lambda: zhrel.to_rows(TEXT),
+        lambda: zhrel.to_networkx([{"subject": "姚明"}]),
+        lambda: zhrel.to_rows([], aliases={"姚明": ["大姚"]}),
+        lambda: zhrel.to_rows([], aliases=["大姚"]),
+        lambda: zhrel.to_rows([], per_document=True),
+        lambda: zhrel.save([], None),
+        lambda: zhrel.save([], "a.html", documents=[TEXT]),
+        lambda: zhrel.Extractor(dictionary=["姚明"]),
+    ],
+)
+def test_every_function_checks_its_types(folder, call):
+    with pytest.raises(zhrel.ZhrelError, match="expected"):
+        call()
+
+
+def test_input_with_no_chinese_gets_a_warning(recwarn):
+    assert zhrel.extract(pandas.Series(["It rains.", TEXT])) and not recwarn
+    with pytest.warns(UserWarning, match="no Chinese"):
+        assert zhrel.extract("It rains.") == []
+
+
+def test_documents_with_one_name_are_told_apart_by_their_text():
+    def ids(triples):
+        return [row["subject_id"] for row in zhrel.to_rows(iter(triples), per_document=["人物"])]
+
+    texts = ["张伟出生于上海。", "张伟出生于成都。"]
+    first, second = map(zhrel.extract, texts)
+    assert ids(first + second) == ids(first) + ids(second) and ids(first) != ids(second)
+    rows = zhrel.extract(map(zhrel.Document, [*texts, texts[0]], ["a.csv"] * 3, "112"))
+    assert len(set(ids(rows))) == 3 and ids(rows) == ids(rows[::-1])[::-1]
+    assert ids(rows)[2] == stable_id("人物", "张伟", "a.csv", "2")
 
 
 def test_both_scripts_give_the_same_facts_in_the_users_characters():

@@ -10,6 +10,7 @@ from werkzeug.exceptions import BadRequest
 
 from zhrel import Extractor
 from zhrel.errors import InputError
+from zhrel.reading.given import has_chinese
 from zhrel.records import Document
 from zhrel.writing.analyses import analysed_sentences
 
@@ -29,7 +30,11 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
         documents = _documents(body)
         findings = extractor._findings(documents, **_options(body))
         found = lanes.for_documents(documents).run(finding.triples for finding in findings)
-        return {"triples": [triple.to_dict() for triples in found for triple in triples]}
+        answer: dict[str, Any] = {"triples": [triple.to_dict() for triples in found for triple in triples]}
+        texts = [document.text for document in documents if document.text.strip()]
+        if texts and not any(map(has_chinese, texts)):
+            answer["notice"] = "The text has no Chinese in it, and zhrel finds triples only in Chinese text."
+        return answer
 
     @api.post("/analyze")
     def analyze() -> dict[str, Any]:

@@ -11,10 +11,12 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from zhrel import Extractor, drawing
 from zhrel.drawing.view import Annotated, build_view
+from zhrel.drawing.wording import notes, relation_label
 from zhrel.errors import ZhrelError
 from zhrel.extraction.extractor import Finding
 from zhrel.graph.identity import Identity
 from zhrel.reading.files import SUFFIXES
+from zhrel.reading.given import has_chinese
 from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
 from zhrel.writing.formats import FORMATS, write
@@ -90,7 +92,11 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
         except (HTTPException, ZhrelError) as error:
             return show(form, error=in_chinese(error)), getattr(error, "code", 400)
         key = results.keep([(document, triples) for document, triples, _ in annotated])
-        return show(form, view=build_view(annotated, Identity().node), key=key, unread=unread), 200
+        view, chinese = (
+            build_view(annotated, Identity().node),
+            any(has_chinese(document.text) for document in documents),
+        )
+        return show(form, view=view, key=key, unread=unread, chinese=chinese), 200
 
     @page.get("/results/<key>/why/<int:row>")
     def explain(key: str, row: int) -> str:
@@ -100,7 +106,13 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
         explanation = lanes.short.call(lambda: extractor._explain(document.text, *spans))
         diagram = why.lay_out(explanation, attention=not triple.open)
         return render_template(
-            "why.html", triple=triple, diagram=diagram, tags=why.PARTS_OF_SPEECH, dependencies=why.DEPENDENCIES
+            "why.html",
+            triple=triple,
+            relation=relation_label(triple),
+            notes=notes(triple),
+            diagram=diagram,
+            tags=why.PARTS_OF_SPEECH,
+            dependencies=why.DEPENDENCIES,
         )
 
     @page.get("/results/<key>/download/<name>")

@@ -1,5 +1,6 @@
 """What one stage hands to the next. Offsets count code points, and an end is excluded."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -15,6 +16,10 @@ class Document:
     id: str = ""
     places: tuple[tuple[int, str], ...] = ()
     """Where each page or row starts, and its name, in order: `(0, "page 1")`."""
+
+    def digest(self) -> str:
+        """Tells apart documents that have one source and id. Node ids hash it, so it never changes."""
+        return hashlib.sha256(self.text.encode(errors="surrogatepass")).hexdigest()[:20]
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,6 +48,8 @@ class Triple:
     open: bool = False
     score: float
     evidence: Evidence
+    digest: str = field(default="", compare=False, repr=False)
+    """Its document's `digest()`."""
 
     def __str__(self) -> str:
         return f"{self.subject.name}-{self.relation}-{self.object.name}"

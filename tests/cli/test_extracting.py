@@ -136,3 +136,28 @@ def test_a_dictionary_word_stays_whole_and_becomes_an_entity():
     (triple,) = records(zhrel("extract", "a.txt", "--open", "--dictionary", "terms.txt", "--format", "jsonl"))
     assert (triple["subject"]["name"], triple["subject"]["type"]) == ("我们都是好人公司", "机构")
     assert (triple["object"]["name"], triple["object"]["type"]) == ("云河科技", "品牌")
+
+
+def test_a_file_with_no_chinese_gets_a_notice():
+    Path("b.txt").write_text("It rains.")
+    done = zhrel("extract", "b.txt", "a.txt")
+    assert done.stdout == FACT + "\n" and "b.txt has no Chinese" in done.stderr and "a.txt has" not in done.stderr
+
+
+def test_extraction_opens_no_connection_and_leaves_nothing_at_home(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    # Every process of the job loads this. It sees Python's sockets; ONNX Runtime's queue would show at home.
+    Path("sitecustomize.py").write_text(
+        "import sys\n"
+        "def hook(event, details):\n"
+        "    if event in ('socket.connect', 'socket.getaddrinfo', 'socket.sendto'):\n"
+        "        open('connected', 'w').close()\n"
+        "        raise OSError(event)\n"
+        "sys.addaudithook(hook)\n"
+    )
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_", "CI"))}
+    env |= {"HOME": str(home), "PYTHONPATH": os.pathsep.join(filter(None, (str(tmp_path), env.get("PYTHONPATH"))))}
+    for workers in ("1", "2"):
+        done = subprocess.run([*ZHREL, "extract", "a.txt", "--workers", workers], env=env, capture_output=True)
+        assert done.stdout.decode() == FACT + "\n", done.stderr
+    assert not os.listdir(home) and not Path("connected").exists()

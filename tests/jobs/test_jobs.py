@@ -23,7 +23,7 @@ from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
 
 EXTRACT = [sys.executable, "-m", "zhrel", "extract", "--quiet"]
-ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
+ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "ORT_DISABLE_TELEMETRY": "0"}
 NAMES = [surname + given for surname in "赵钱孙李周吴郑王冯陈" for given in ("小雨", "建国", "志强", "晓燕", "海涛")]
 DOCUMENTS = 1800
 
@@ -145,6 +145,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_output(corpus, expected, t
             next(worker for worker in workers if worker.pid == holding).kill()
             assert not output.exists()
             assert job.wait(240) == 0
+        assert list(client.run(os.getenv, "ORT_DISABLE_TELEMETRY").values()) == ["1"]
         loads = client.run(lambda: sys.modules["zhrel.jobs.workers"]._extractor.cache_info().misses)
     assert output.read_text(encoding="utf-8") == expected
     assert list(loads.values()) == [1]

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -60,7 +61,7 @@ def network(size, joined):
 def offline(visit, tmp_path):
     def open_export(*results):
         path = tmp_path / "图 谱.html"
-        path.write_bytes(export.render_html(results, Identity().node).encode())
+        path.write_bytes(export.render_html(results, Identity()).encode())
         return visit(path.as_uri())
 
     return open_export
@@ -101,7 +102,7 @@ def test_too_much_text_is_refused_without_reading_on():
             yield Document("字" * 100_000), []
 
     with pytest.raises(InputError, match="GraphML"):
-        export.render_html(endless(), Identity().node)
+        export.render_html(endless(), Identity())
 
 
 def test_choosing_a_triple_lights_its_own_document_whatever_comes_before(offline, graph):
@@ -183,3 +184,15 @@ def test_the_command_line_writes_a_file_that_works_offline(visit, graph, tmp_pat
     page.get_by_label("叶莉-配偶-姚明").check()
     assert page.locator(".argument").all_text_contents() == ["叶莉", "姚明"]
     assert graph(page, "cy.edges('.lit').length") == 1
+
+
+def test_what_has_ended_is_drawn_apart_from_what_goes_on(offline, graph):
+    facts = [("王强", "任职于", "华为")] * 2 + [("华为", "董事长", "周明"), ("王强", "配偶", "李娜")]
+    ended = {"former": "true"}
+    sets = [{"title": "工程师", "from": "2001年", "until": "2005年", **ended}, {"title": "总裁"}, ended, ended]
+    document, triples = stated(facts)
+    page = offline((document, [replace(triple, qualifiers=said) for triple, said in zip(triples, sets, strict=True)]))
+    labels = graph(page, "cy.edges().map(edge => edge.data('label'))")
+    assert labels == ["曾任职于（工程师）", "任职于（总裁）", "曾任董事长", "前配偶"]
+    notes = page.locator(".triples small").all_text_contents()
+    assert notes == ["职务：工程师", "始于：2001年", "止于：2005年", "曾任", "职务：总裁", "曾任", "关系已结束"]

@@ -111,3 +111,16 @@ def test_the_result_least_recently_used_is_forgotten(monkeypatch, limit, value):
     assert kept.get(first) is kept.get(third) is result
     with pytest.raises(limits.Refusal):
         kept.get(second)
+
+
+def test_why_says_which_post_has_ended(client):
+    answer = client.post("/", data={"text": "王强曾任华为公司工程师。王强现任华为公司总裁。"})
+    headings = [re.search('id="why-title">.*', client.get(link).text)[0] for link in links(answer, "why")]
+    assert ["曾任" in heading for heading in headings] == [True, False]
+
+
+def test_text_with_no_chinese_gets_a_notice(client):
+    assert "没有中文" in client.post("/", data={"text": "It rains."}).text
+    assert "没有中文" not in client.post("/", data={"text": SENTENCE}).text
+    answer = client.post("/api/extract", json={"text": "It rains."}).json
+    assert answer["triples"] == [] and "no Chinese" in answer["notice"]

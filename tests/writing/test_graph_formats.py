@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import ladybug
 import networkx
@@ -56,11 +57,50 @@ COUPLE = [
 
 
 def test_a_repeated_fact_merges_across_script_and_direction_and_keeps_everything():
-    (row,) = zhrel.to_rows(COUPLE + COUPLE)
-    assert (row["subject"], row["object"], row["score"], row["count"]) == ("姚明", "叶莉", 0.95, 2)
-    assert row["qualifiers"] == {"objectRole": ["妻子"], "subjectRole": ["丈夫"]}
-    assert [support["source"] for support in row["evidence"]] == ["a.txt", "b.txt"]
-    assert pandas.DataFrame([row]).loc[0, "relation"] == "配偶"
+    ((*_, edge),) = zhrel.to_networkx(COUPLE + COUPLE).edges(data=True)
+    assert (edge["score"], edge["count"]) == (0.95, 2)
+    assert edge["qualifiers"] == [{"objectRole": "妻子"}, {"subjectRole": "丈夫"}]
+    assert [support["source"] for support in edge["evidence"]] == ["a.txt", "b.txt"]
+    table = pandas.DataFrame(zhrel.to_rows(COUPLE + COUPLE))
+    assert list(table["subject"]) == ["姚明", "姚明"] and table["id"].nunique() == 1
+
+
+def test_qualifiers_stay_with_their_statement_in_every_format():
+    said = {
+        "王强曾任华为工程师。": {"title": "工程师", "former": "true", "from": "2001年", "until": "2005年"},
+        "王强现任华为总裁。": {"title": "总裁"},
+        "王强在华为工作。": {},
+    }
+    triples = [fact("王强", "任职于", "华为", said=text, **qualifiers) for text, qualifiers in said.items()]
+    for read, format in ((pandas.read_csv, "csv"), (pandas.read_excel, "xlsx")):
+        table = read(io.BytesIO(written(format, triples))).fillna("")
+        assert list(table["evidence"]) == list(said) and table["id"].nunique() == 1
+        assert list(table["qualifiers"]) == ["former=true; from=2001年; title=工程师; until=2005年", "title=总裁", ""]
+    assert [row["qualifiers"].get("former") for row in zhrel.to_rows(triples)] == [["true"], None, None]
+
+    ((*_, edge),) = networkx.read_graphml(io.BytesIO(written("graphml", triples))).edges(data=True)
+    assert json.loads(edge["qualifiers"]) == list(said.values())
+    assert {item["text"]: item["qualifiers"] for item in json.loads(edge["evidence"])} == said
+
+    bulk = zipfile.ZipFile(io.BytesIO(written("neo4j", triples))).read("relationships.csv").decode()
+    (edge,) = csv.DictReader(bulk.splitlines())
+    sets, evidence = (list(map(json.loads, edge[f"{name}:string[]"].split(";"))) for name in ("qualifiers", "evidence"))
+    assert sets == list(said.values()) and {item["text"]: item.get("qualifiers", {}) for item in evidence} == said
+
+    rdf = rdflib.Graph().parse(data=written("turtle", triples))
+    query = """SELECT ?text ?title ?former { ?s zhrel:evidence/zhrel:text ?text; qualifier:title ?title
+                                             OPTIONAL { ?s qualifier:former ?former } }"""
+    assert {tuple(map(str, row)) for row in rdf.query(query)} == {
+        ("王强曾任华为工程师。", "工程师", "true"),
+        ("王强现任华为总裁。", "总裁", "None"),
+    }
+    assert set(map(str, rdf.objects(None, rdflib.URIRef("urn:zhrel:term:fact")))) == {f"urn:zhrel:fact:{edge['id']}"}
+
+
+def test_gephi_gets_each_parallel_edges_kind():
+    kinds = ["作词", "作曲", '歌手<"&>']
+    root = ElementTree.fromstring(written("graphml", [fact("晴天", kind, "周杰伦") for kind in kinds]))
+    assert [edge.get("label") for edge in root.iterfind(".//{*}edge")] == kinds
 
 
 def test_ids_are_the_same_in_every_run_and_release():
@@ -82,7 +122,15 @@ def test_nodes_merge_on_type_and_normalised_name():
 
 
 @pytest.mark.parametrize(
-    "line", ["姚明,大姚,Yao Ming", "姚明\t大姚\tYao Ming\r\n\r\n", "# 别名\n姚明，大姚\n姚明，yao ming"]
+    "line",
+    [
+        "姚明,大姚,Yao Ming",
+        "姚明\t大姚\tYao Ming\r\n\r\n",
+        "# 别名\n姚明，大姚\n姚明，yao ming",
+        "姚明,大姚、Yao Ming",
+        "姚明\t大姚； Yao Ming、",
+        '姚明,"大姚，Yao Ming",,',
+    ],
 )
 def test_aliases_join_names(tmp_path, line):
     (tmp_path / "aliases.csv").write_bytes(line.encode("gbk"))
@@ -92,11 +140,19 @@ def test_aliases_join_names(tmp_path, line):
     assert set(graph) == set(zhrel.to_networkx(COUPLE))
 
 
-@pytest.mark.parametrize("lines", ["姚明,大姚\n姚远,大姚", "姚明,大姚\n大姚,小巨人", "姚明,大姚\n叶莉 小叶"])
+@pytest.mark.parametrize(
+    "lines", ["姚明,大姚\n姚远,大姚", "姚明,大姚\n大姚,小巨人", "姚明,大姚\n叶莉 小叶", "姚明,大姚\n叶莉、小叶,阿莉"]
+)
 def test_an_unclear_alias_is_named_by_its_line(tmp_path, lines):
     (tmp_path / "aliases.csv").write_text(lines, encoding="utf-8")
     with pytest.raises(InputError, match="line 2"):
         zhrel.to_rows([], aliases=tmp_path / "aliases.csv")
+
+
+def test_a_title_keeps_its_comma_in_the_aliases(tmp_path):
+    (tmp_path / "aliases.csv").write_text('"你好，妈妈",《你好，李焕英》、Hi Mom', encoding="utf-8")
+    triples = [fact(title, "主角", "李焕英") for title in ("你好，李焕英", "Hi Mom")]
+    assert names(zhrel.to_networkx(triples, aliases=tmp_path / "aliases.csv")) == ["你好，妈妈", "李焕英"]
 
 
 def test_namesakes_can_be_kept_apart_by_document():
@@ -186,7 +242,7 @@ def test_any_text_survives_in_every_format(text):
     (line,) = written("jsonl", triples).decode().splitlines()
     assert json.loads(line) == json.loads(json.dumps(triples[0].to_dict()))
     ((*_, edge),) = networkx.read_graphml(io.BytesIO(written("graphml", triples))).edges(data=True)
-    assert json.loads(edge["qualifiers"]) == json.loads(json.dumps({"inWork": [text]}))
+    assert json.loads(edge["qualifiers"]) == json.loads(json.dumps([{"inWork": text}]))
     assert len(list(rdflib.Graph().parse(data=written("turtle", triples)).subjects(None, rdflib.RDF.Statement))) == 1
     assert len(list(csv.reader(io.StringIO(written("csv", triples).decode())))) == 2
     assert openpyxl.load_workbook(io.BytesIO(written("xlsx", triples)))["facts"].max_row == 2

@@ -53,7 +53,7 @@ def extract(
     device: options.Device = "cpu",
     workers: Annotated[int, _option("Long jobs", "Processes on this machine.", metavar="N")] = 1,
     scheduler: Annotated[str | None, _option("Long jobs", "Run on this Dask cluster.", metavar="ADDRESS")] = None,
-    resume: Annotated[bool, _option("Long jobs", "Go on with a job that was stopped.", "--resume")] = False,
+    resume: Annotated[bool, _option("Long jobs", "Refuse to start a stopped job over.", "--resume")] = False,
     quiet: Annotated[bool, _option("Long jobs", "Show no progress.", "--quiet", "-q")] = False,
 ) -> None:
     """Find the triples in documents."""
@@ -62,6 +62,7 @@ def extract(
     from zhrel.jobs.reporting import Reporter
     from zhrel.jobs.settings import Models
     from zhrel.writing.formats import FORMATS, choose_format
+    from zhrel.writing.guard import spare_inputs
     from zhrel.writing.saving import check_output, is_stream
 
     output = None if output == Path("-") else output
@@ -85,6 +86,9 @@ def extract(
         check_output(
             to_file, format, [*(paths or files), dictionary, aliases, *options.model_inputs(model, ltp)], force
         )
+    elif not output and (redirected := Path("/dev/stdout")).is_file() and redirected.stat().st_size:
+        # `>> notes.txt` would feed the job its own output.
+        spare_inputs([redirected], files)
     job = Job(
         files=files,
         reading=_reading(encoding, text_column, id_column, input_format, in_parts=not FORMATS[format].shows_text),

@@ -7,17 +7,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from jinja2 import Environment, FileSystemLoader
 
 from zhrel.drawing import SCRIPTS, STATIC, TEMPLATES
-from zhrel.drawing.view import Annotated, NodeOf, build_view
+from zhrel.drawing.view import Annotated, build_view
 from zhrel.errors import InputError
+from zhrel.graph.identity import Identity
 from zhrel.records import Document
 from zhrel.triples import Triple
 
 MAX_CHARACTERS = 2_000_000
 
 
-def render_html(results: Iterable[tuple[Document, Sequence[Triple]]], node: NodeOf) -> str:
-    """The page for some documents and their triples. `node` decides which ends are one node."""
-    view = build_view(_within_limit(results), node)
+def render_html(results: Iterable[tuple[Document, Sequence[Triple]]], identity: Identity) -> str:
+    """The page for some documents and their triples. `identity` decides which ends are one node."""
+    documents = list(_within_limit(results))
+    view = build_view(documents, identity.among(triple for found in documents for triple in found.triples).node)
     style = _read("findings.css")
     script = "\n".join(map(_read, SCRIPTS))
     policy = f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:"

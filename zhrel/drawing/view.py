@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from zhrel.drawing.highlights import Piece, cut
+from zhrel.drawing.wording import notes, relation_label
 from zhrel.graph.identity import has_nameless_end
 from zhrel.records import Document
 from zhrel.triples import Argument, Triple
@@ -15,15 +16,6 @@ NodeOf = Callable[[Triple, Argument], tuple[str, str]]
 
 _USUAL_TYPES = ("人物", "机构", "地点", "作品", "日期", "数量", "其他")
 _SPARE_COLOURS = 3
-_QUALIFIERS = {
-    "inWork": "作品",
-    "onDate": "时间",
-    "period": "届次",
-    "inArea": "地区",
-    "title": "职务",
-    "share": "比例",
-    "objectRole": "身份",
-}
 
 
 class Annotated(NamedTuple):
@@ -48,10 +40,7 @@ class Row:
 
     @property
     def notes(self) -> list[str]:
-        return [
-            "曾任" if (name, value) == ("former", "true") else f"{_QUALIFIERS.get(name, name)}：{value}"
-            for name, value in self.triple.qualifiers.items()
-        ]
+        return notes(self.triple)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +78,11 @@ def build_view(documents: Iterable[Annotated], node_of: NodeOf) -> View:
             source, target = node(triple, triple.subject), node(triple, triple.object)
             ends = sorted((source, target)) if triple.symmetric else (source, target)
             fields = {"source": source, "target": target, "relation": triple.relation, "symmetric": triple.symmetric}
-            edge = edges.setdefault((triple.relation, *ends), {"id": f"e{len(edges)}", **fields})
+            # A post that has ended is drawn apart from one that goes on.
+            label = relation_label(triple)
+            edge = edges.setdefault((label, *ends), {"id": f"e{len(edges)}", "wording": label, "titles": [], **fields})
+            if (title := triple.qualifiers.get("title")) and title not in edge["titles"]:
+                edge["titles"].append(title)
             rows.append(Row(triple, len(passages), edge["id"]))
         passages.append(Passage(_title(document), cut(document.text, triples, mentions)))
 

@@ -29,6 +29,7 @@ class Assembler:
     def __init__(self, document: Document, reader: Reader, resolver: Resolver, relations: dict[str, Relation]) -> None:
         self._document, self._reader, self._relations = document, reader, relations
         self._discourse = Discourse(document, resolver)
+        self._digest = document.digest()
 
     def assemble(
         self, sentence: Sentence, reading: Reading, threshold: float, wanted: Collection[str] | None
@@ -86,6 +87,7 @@ class Assembler:
         return Triple(
             source=document.source,
             doc=document.id,
+            digest=self._digest,
             subject=candidate.subject.argument,
             relation=candidate.relation,
             object=candidate.object.argument,

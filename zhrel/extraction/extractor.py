@@ -4,9 +4,11 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Real
 from pathlib import Path
 
 from zhrel.analysis.analyser import Analyser
+from zhrel.arguments import PATH, expect, names
 from zhrel.errors import InputError
 from zhrel.extraction.assembly import Assembler
 from zhrel.extraction.discourse import clear_mentions
@@ -14,6 +16,7 @@ from zhrel.extraction.explanation import Explanation, explain
 from zhrel.extraction.open_triples import open_links
 from zhrel.extraction.readers import load_reader
 from zhrel.extraction.resolver import Resolver
+from zhrel.reading.given import Input, given_documents
 from zhrel.records import Document, Reading, Sentence, Span
 from zhrel.runtime.threads import map_ahead
 from zhrel.text.batches import Batch, batches
@@ -53,6 +56,8 @@ class Extractor:
         segmenter: str = "ltp",
         device: str = "cpu",
     ) -> None:
+        for name, path in (("model", model), ("ltp", ltp), ("dictionary", dictionary)):
+            expect(path, PATH | None, f"a str or a Path as {name}")
         self._reader = load_reader(model, device)
         self._resolver = Resolver(self._reader.resolver)
         self._analyser = Analyser(ltp, dictionary=dictionary, segmenter=segmenter, device=device)
@@ -69,7 +74,7 @@ class Extractor:
 
     def extract(
         self,
-        texts: str | Document | Iterable[str | Document],
+        texts: Input | Iterable[Input],
         *,
         threshold: float | None = None,
         open: bool = False,
@@ -80,14 +85,14 @@ class Extractor:
 
     def stream(
         self,
-        texts: str | Document | Iterable[str | Document],
+        texts: Input | Iterable[Input],
         *,
         threshold: float | None = None,
         open: bool = False,
         relations: Collection[str] | None = None,
     ) -> Iterator[Triple]:
         """As `extract`, but lazily. Among several bare strings, a triple's `doc` is its text's index."""
-        findings = self._findings(_documents(texts), threshold=threshold, open=open, relations=relations)
+        findings = self._findings(given_documents(texts), threshold=threshold, open=open, relations=relations)
         return (triple for finding in findings for triple in finding.triples)
 
     def _findings(
@@ -100,9 +105,10 @@ class Extractor:
         read_batches: ReadBatches | None = None,
     ) -> Iterator[Finding]:
         """Checks the options at once; reads lazily."""
+        expect(threshold, Real | None, "a number from 0 to 1 as threshold")
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
-        wanted = None if relations is None else {relations} if isinstance(relations, str) else set(relations)
+        wanted = None if relations is None else names(relations, "relations")
         if not open and (unknown := sorted((wanted or set()) - set(self.relations))):
             raise InputError(f"the model has no relation {', '.join(unknown)}. It knows: {' '.join(self.relations)}")
         least = threshold if threshold is not None else 0.0 if open else self.threshold
@@ -139,13 +145,3 @@ class Extractor:
 
     def _explain(self, text: str, subject: Span, obj: Span) -> Explanation:
         return explain(self._analyser, self._reader.classifier, text, subject, obj)
-
-
-def _documents(texts: str | Document | Iterable[str | Document]) -> Iterator[Document]:
-    if isinstance(texts, str | Document):
-        yield Document(texts) if isinstance(texts, str) else texts
-        return
-    for index, text in enumerate(texts):
-        if not isinstance(text, str | Document):
-            raise TypeError(f"text {index} is a {type(text).__name__}, not a string or a Document")
-        yield Document(text, id=str(index)) if isinstance(text, str) else text

@@ -1,11 +1,15 @@
 """Which mentions are one node."""
 
+import csv
 import hashlib
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from pathlib import Path
 
+from zhrel.arguments import PATH, expect, names
 from zhrel.errors import InputError
 from zhrel.reading.decoding import decode
 from zhrel.text.normalise import normalise
@@ -14,6 +18,7 @@ from zhrel.triples import Argument, Triple
 Aliases = str | Path | Mapping[str, str]
 
 _SPACE_BY_CHINESE = re.compile(r" (?=[^\x00-ɏ])|(?<=[^\x00-ɏ]) ")
+_LISTED_NAME = re.compile("(?:《[^《》]*》|[^、，；;])+")
 _PRONOUN = re.compile("[他她它我你您咱]们?|其|自己|[这那][些个里]?|该.{1,3}|[本此](?:公司|集团|人|[片剧书校行地])")
 
 
@@ -37,24 +42,35 @@ class Identity:
 
     def __init__(self, aliases: Aliases | None = None, per_document: Collection[str] = ()) -> None:
         if isinstance(aliases, Mapping):
+            for name in (*aliases, *aliases.values()):
+                expect(name, str, "aliases that map each alias to its main name, both as a str")
             self._main_names = _resolve(("aliases", alias, main) for alias, main in aliases.items())
         else:
+            expect(aliases, PATH | None, "a file, or a dict from each alias to its main name, as aliases")
             self._main_names = _resolve(_read_aliases(aliases)) if aliases else {}
-        self._per_document = {per_document} if isinstance(per_document, str) else set(per_document)
+        self.per_document = names(per_document, "per_document")
+        self._shared_names: set[tuple[str, str]] = set()
+
+    def among(self, triples: Iterable[Triple]) -> "Identity":
+        """One that tells these triples' documents apart by their text, where a source and an id do not."""
+        documents = {(triple.source, triple.doc, triple.digest) for triple in triples if triple.digest}
+        texts = Counter((source, doc) for source, doc, _ in documents)
+        identity = copy(self)
+        identity._shared_names = {name for name, count in texts.items() if count > 1 or name == ("", "")}
+        return identity
 
     def node(self, triple: Triple, argument: Argument) -> tuple[str, str]:
         """The id and name of the node at one end of a triple."""
         key = name_key(argument.name)
         if main := self._main_names.get(key):
             return stable_id(argument.type, name_key(main)), main
-        if argument.type in self._per_document or "all" in self._per_document:
-            return stable_id(argument.type, key, triple.source, triple.doc), argument.name
+        if argument.type in self.per_document or "all" in self.per_document:
+            text = [triple.digest] if (triple.source, triple.doc) in self._shared_names else []
+            return stable_id(argument.type, key, triple.source, triple.doc, *text), argument.name
         return stable_id(argument.type, key), argument.name
 
 
 def _read_aliases(path: str | Path) -> Iterable[tuple[str, str, str]]:
-    import csv
-
     try:
         lines = decode(Path(path).read_bytes(), str(path)).splitlines()
     except OSError as error:
@@ -64,11 +80,16 @@ def _read_aliases(path: str | Path) -> Iterable[tuple[str, str, str]]:
             continue
         separator = next((mark for mark in "\t,;，；、" if mark in line), ",")
         cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
-        names = [cell.strip() for cell in cells if cell.strip()]
-        if len(names) == 1:
-            raise InputError(f"{path}, line {number}: expected the main name and its aliases, with commas between")
-        for alias in names[1:]:
-            yield f"{path}, line {number}", alias, names[0]
+        if not (cells := [cell.strip() for cell in cells if cell.strip()]):
+            continue
+        where, main = f"{path}, line {number}", cells[0]
+        if len(cells) == 1:
+            raise InputError(f"{where}: expected the main name and its aliases, with commas between")
+        if separator != "\t" and not line.startswith('"') and len(_LISTED_NAME.findall(main)) > 1:
+            raise InputError(f'{where}: if {main} is one name, put it in "quotes"; if not, part it with {separator}')
+        for cell in cells[1:]:
+            for alias in filter(str.strip, (cell, *_LISTED_NAME.findall(cell))):
+                yield where, alias, main
 
 
 def _resolve(entries: Iterable[tuple[str, str, str]]) -> dict[str, str]:

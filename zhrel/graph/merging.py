@@ -1,13 +1,16 @@
 """Merges repeated facts, keeping all their evidence and qualifiers."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from zhrel.graph.identity import Identity, has_nameless_end, name_key, stable_id
 from zhrel.triples import Argument, Triple
 
 _MIRRORED = {"objectRole": "subjectRole", "subjectRole": "objectRole"}
+
+Qualifiers = tuple[tuple[str, str], ...]
+"""Names and values, sorted."""
 
 
 @dataclass(slots=True)
@@ -30,6 +33,11 @@ class Support:
     end: int
     text: str
     score: float
+    qualifiers: Qualifiers
+
+    def turned(self) -> "Support":
+        """As said of the two ends in the other order."""
+        return replace(self, qualifiers=tuple(sorted((_MIRRORED.get(k, k), value) for k, value in self.qualifiers)))
 
     @property
     def where(self) -> str:
@@ -39,7 +47,7 @@ class Support:
         return ", ".join(part for part in parts if part)
 
     def to_dict(self) -> dict[str, str | int]:
-        """Without the score, so that the same place is the same item whichever model read it."""
+        """The place alone, so that the same place is the same item whichever model read it."""
         fields: dict[str, str | int] = {"text": self.text, "source": self.source, "doc": self.doc}
         return {**fields, "start": self.start, "end": self.end, **({"place": self.place} if self.place else {})}
 
@@ -52,19 +60,18 @@ class Edge:
     object: Node
     symmetric: bool
     open: bool
-    qualifiers: dict[tuple[str, str], None] = field(default_factory=dict)
-    """Each name and value met, in order."""
     evidence: dict[Support, None] = field(default_factory=dict)
 
     @property
     def score(self) -> float:
         return max(support.score for support in self.evidence)
 
-    def qualifier_values(self) -> dict[str, list[str]]:
-        values: dict[str, list[str]] = {}
-        for name, value in self.qualifiers:
-            values.setdefault(name, []).append(value)
-        return values
+    def statements(self) -> dict[Qualifiers, "Edge"]:
+        """The edge once for each distinct set of qualifiers, with the evidence that gave that set."""
+        parts: dict[Qualifiers, dict[Support, None]] = {}
+        for support in self.evidence:
+            parts.setdefault(support.qualifiers, {})[support] = None
+        return {qualifiers: replace(self, evidence=evidence) for qualifiers, evidence in parts.items()}
 
 
 @dataclass(slots=True)
@@ -76,6 +83,8 @@ class Graph:
 def merge(triples: Iterable[Triple], identity: Identity | None = None) -> Graph:
     """Nodes and edges come in the order of their first mention."""
     graph, identity = Graph(), identity or Identity()
+    if identity.per_document:
+        identity = identity.among(triples := list(triples))
 
     def node(triple: Triple, argument: Argument) -> Node:
         key, name = identity.node(triple, argument)
@@ -88,11 +97,11 @@ def merge(triples: Iterable[Triple], identity: Identity | None = None) -> Graph:
         ends = sorted((subject.id, obj.id)) if triple.symmetric else [subject.id, obj.id]
         key = stable_id(ends[0], name_key(triple.relation), ends[1], int(triple.open))
         edge = graph.edges.setdefault(key, Edge(key, subject, triple.relation, obj, triple.symmetric, triple.open))
-        names: Mapping[str, str] = {} if edge.subject is subject else _MIRRORED
-        edge.qualifiers.update({(names.get(name, name), value): None for name, value in triple.qualifiers.items()})
-        said = triple.evidence
-        support = Support(triple.source, triple.doc, said.place, said.start, said.end, said.text, triple.score)
-        edge.evidence[support] = None
+        said, qualifiers = triple.evidence, tuple(sorted(triple.qualifiers.items()))
+        support = Support(
+            triple.source, triple.doc, said.place, said.start, said.end, said.text, triple.score, qualifiers
+        )
+        edge.evidence[support if edge.subject is subject else support.turned()] = None
     return graph
 
 
@@ -100,5 +109,5 @@ def in_fixed_direction(edge: Edge) -> Edge:
     """A symmetric edge from its lower id, so that two exports agree whichever name each met first."""
     if not edge.symmetric or edge.subject.id <= edge.object.id:
         return edge
-    qualifiers = {(_MIRRORED.get(name, name), value): None for name, value in edge.qualifiers}
-    return Edge(edge.id, edge.object, edge.relation, edge.subject, True, edge.open, qualifiers, edge.evidence)
+    evidence = dict.fromkeys(support.turned() for support in edge.evidence)
+    return replace(edge, subject=edge.object, object=edge.subject, evidence=evidence)

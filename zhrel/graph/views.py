@@ -10,10 +10,11 @@ if TYPE_CHECKING:
 
 def _details(edge: Edge) -> dict[str, Any]:
     return {
-        "qualifiers": edge.qualifier_values(),
         "score": edge.score,
         "count": len(edge.evidence),
-        "evidence": [{**support.to_dict(), "score": support.score} for support in edge.evidence],
+        "evidence": [
+            {**said.to_dict(), "qualifiers": dict(said.qualifiers), "score": said.score} for said in edge.evidence
+        ],
         "symmetric": edge.symmetric,
         "open": edge.open,
     }
@@ -27,12 +28,14 @@ def as_rows(graph: Graph) -> list[dict[str, Any]]:
             "object": edge.object.name,
             "subject_type": edge.subject.type,
             "object_type": edge.object.type,
+            "qualifiers": {name: [value] for name, value in qualifiers},
             **_details(edge),
             "id": edge.id,
             "subject_id": edge.subject.id,
             "object_id": edge.object.id,
         }
-        for edge in graph.edges.values()
+        for whole in graph.edges.values()
+        for qualifiers, edge in whole.statements().items()
     ]
 
 
@@ -43,5 +46,7 @@ def as_networkx(graph: Graph) -> "networkx.MultiDiGraph":
     for node in graph.nodes.values():
         network.add_node(node.id, name=node.name, type=node.type, names=list(node.names))
     for edge in graph.edges.values():
-        network.add_edge(edge.subject.id, edge.object.id, key=edge.id, relation=edge.relation, **_details(edge))
+        sets = list(map(dict, edge.statements()))
+        fields = {"relation": edge.relation, "qualifiers": sets if any(sets) else [], **_details(edge)}
+        network.add_edge(edge.subject.id, edge.object.id, key=edge.id, **fields)
     return network

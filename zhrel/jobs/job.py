@@ -15,6 +15,7 @@ from zhrel.jobs import steps
 from zhrel.jobs.reporting import Reporter
 from zhrel.jobs.settings import Models
 from zhrel.reading.files import STANDARD_INPUT, is_notice, read_files
+from zhrel.reading.given import noting_no_chinese
 from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
 from zhrel.writing.formats import write
@@ -53,14 +54,14 @@ class Job:
     def to_file(self, path: Path, resume: bool) -> None:
         from zhrel.jobs.journal import journal_for
 
-        with journal_for(path) as journal, ExitStack() as stack, suppress(_NothingRead):
+        with suppress(_NothingRead), journal_for(path) as journal, ExitStack() as stack:
             stack.callback(self.reporter.clear)
             journal.begin(self._fingerprint(), resume, self.reporter.say)
             results = self._results(partial(journal.steps, work=self._work(stack)))
             try:
                 drafts = draft(journal.folder, path, self.format, results, self.identity)
             except KeyboardInterrupt:
-                self.reporter.say("stopped; the same command with --resume goes on from here")
+                self.reporter.say("stopped; the same command goes on from here")
                 raise
             publish(drafts, self._destination(path), like=path)
 
@@ -111,7 +112,7 @@ class Job:
             self.reporter.problem(problem)
 
         for source in self.files:
-            yield from read_files([source], self.reading, partial(report, source))
+            yield from noting_no_chinese(read_files([source], self.reading, partial(report, source)), self.reporter.say)
 
     def _results(self, work: Work) -> Iterator[Result]:
         anything = False

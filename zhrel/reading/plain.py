@@ -24,6 +24,10 @@ class Part(Document):
 
     start: int = 0
 
+    def digest(self) -> str:
+        """The parts of a file are one document."""
+        return ""
+
 
 def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     if not options.in_parts:

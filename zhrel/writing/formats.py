@@ -76,7 +76,7 @@ def write(format: str, results: Iterable[Result], out: BinaryIO, identity: Ident
     if name == "html":
         from zhrel.drawing.export import render_html
 
-        page = render_html(results, (identity or Identity()).node)
+        page = render_html(results, identity or Identity())
         out.write(page.encode(errors="replace"))
         return
     module, function = FORMATS[name].writer.split(".")

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-import networkx
+from networkx.readwrite.graphml import GraphMLWriter
 
 from zhrel.graph.merging import Graph
 from zhrel.graph.views import as_networkx
@@ -17,4 +17,8 @@ def write_graphml(graph: Graph, out: BinaryIO) -> None:
         for name, value in fields.items():
             if isinstance(value, str | list | dict):
                 fields[name] = printable(value) if isinstance(value, str) else as_json(value)
-    networkx.write_graphml(network, out, named_key_ids=True)
+    writer = GraphMLWriter(network, named_key_ids=True)
+    # Gephi takes an edge's kind from this attribute alone, and merges parallel edges of one kind.
+    for element in writer.xml.iter("edge"):
+        element.set("label", printable(graph.edges[element.get("id")].relation))
+    writer.dump(out)

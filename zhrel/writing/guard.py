@@ -29,7 +29,7 @@ _BEGINNINGS = {
     "doccano": rf'\{{"text": {_STRING}, "entities": \[.*\], "relations": \[.*\], "source": {_STRING}, "doc": ',
     "csv": '\ufeff"subject","relation","object","subject_type","object_type","qualifiers",',
     "html": r"(?s:<!doctype html>.{0,1000}<title>知识图谱 · zhrel</title>)",
-    "graphml": r'<\?xml .*\n<graphml (?s:.{0,3000})<key id="names" for="node"',
+    "graphml": r'<\?xml .*\n<graphml (?s:.{0,3000})<(?:key id="names" for="node"|graph edgedefault="directed" />)',
     "turtle": r"(?:@prefix .*\n)*@prefix \w+: <urn:zhrel:|\n\Z",
     "cypher": "CREATE CONSTRAINT entity_id ",
 }

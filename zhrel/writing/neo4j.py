@@ -20,11 +20,15 @@ def _label(name: str) -> str:
 
 
 def _qualifiers(edge: Edge) -> list[str]:
-    return [as_json({name: value}) for name, value in edge.qualifiers]
+    """The empty set too: it shows a post that goes on, whichever export brings the one that ended."""
+    return [as_json(dict(qualifiers)) for qualifiers in edge.statements()]
 
 
 def _evidence(edge: Edge) -> list[str]:
-    return [as_json(support.to_dict()) for support in edge.evidence]
+    return [
+        as_json({**said.to_dict(), "qualifiers": dict(said.qualifiers)} if said.qualifiers else said.to_dict())
+        for said in edge.evidence
+    ]
 
 
 def _items(items: list[str]) -> list[str]:

@@ -38,11 +38,11 @@ def _cellfuls(edge: Edge) -> Iterator[list[Support]]:
 
 
 def _fact_rows(graph: Graph) -> Iterator[Sequence[Cell]]:
-    """A fact with more evidence than a cell holds goes on in further rows."""
+    """A row for each of a fact's sets of qualifiers. More evidence than a cell holds goes on in further rows."""
     yield _COLUMNS
-    for edge in graph.edges.values():
+    for said, edge in (statement for whole in graph.edges.values() for statement in whole.statements().items()):
         subject, obj = edge.subject, edge.object
-        qualifiers = "; ".join(f"{name}={value}" for name, value in edge.qualifiers)
+        qualifiers = "; ".join(f"{name}={value}" for name, value in said)
         fact = (subject.name, edge.relation, obj.name, subject.type, obj.type, qualifiers, edge.score)
         for group in _cellfuls(edge):
             evidence = "\n".join(one_line(support.text) for support in group)

@@ -1,6 +1,7 @@
-"""RDF in Turtle. Each fact is a plain triple, and also an `rdf:Statement` that carries its evidence."""
+"""RDF in Turtle. Each fact is a plain triple, and an `rdf:Statement` with evidence for each set of qualifiers."""
 
 import re
+from itertools import chain
 from typing import BinaryIO
 from urllib.parse import quote
 
@@ -40,25 +41,26 @@ def write_turtle(graph: Graph, out: BinaryIO) -> None:
     for edge in map(in_fixed_direction, graph.edges.values()):
         subject, obj = _iri("entity", edge.subject.id), _iri("entity", edge.object.id)
         relation = _iri("relation", name_key(edge.relation) if edge.open else edge.relation)
-        fact = _iri("fact", edge.id)
         rdf.add((subject, relation, obj))
         if edge.symmetric:
             rdf.add((obj, relation, subject))
         rdf.add((relation, RDFS.label, _text(edge.relation)))
-        for term, value in {
-            RDF.type: RDF.Statement,
-            RDF.subject: subject,
-            RDF.predicate: relation,
-            RDF.object: obj,
-        }.items():
-            rdf.add((fact, term, value))
-        for name, text in edge.qualifiers:
-            rdf.add((fact, _iri("qualifier", name), _text(text)))
-        for support in edge.evidence:
-            fields = support.to_dict()
-            evidence = _iri("evidence", stable_id(edge.id, *fields.values()))
-            rdf.add((fact, _TERMS["evidence"], evidence))
-            rdf.add((evidence, _TERMS["score"], Literal(support.score)))
-            for name, field in fields.items():
-                rdf.add((evidence, _TERMS[name], _text(field) if isinstance(field, str) else Literal(field)))
+        for qualifiers, stated in edge.statements().items():
+            statement = _iri("fact", stable_id(edge.id, *chain(*qualifiers)) if qualifiers else edge.id)
+            for term, value in (
+                (RDF.type, RDF.Statement),
+                (RDF.subject, subject),
+                (RDF.predicate, relation),
+                (RDF.object, obj),
+                (_TERMS["fact"], _iri("fact", edge.id)),
+                *((_iri("qualifier", name), _text(text)) for name, text in qualifiers),
+            ):
+                rdf.add((statement, term, value))
+            for support in stated.evidence:
+                fields = support.to_dict()
+                evidence = _iri("evidence", stable_id(edge.id, *fields.values()))
+                rdf.add((statement, _TERMS["evidence"], evidence))
+                rdf.add((evidence, _TERMS["score"], Literal(support.score)))
+                for name, field in fields.items():
+                    rdf.add((evidence, _TERMS[name], _text(field) if isinstance(field, str) else Literal(field)))
     rdf.serialize(out, format="turtle", encoding="utf-8")

@@ -78,6 +78,11 @@ function drawGraph(root, onEdge) {
     return { id, name, fill, stroke, ...labelled(name, 16) };
   }
 
+  function edgeData(edge) {
+    const name = edge.titles.length ? `${edge.wording}（${edge.titles.join("、")}）` : edge.wording;
+    return { ...edge, name, ...labelled(name) };
+  }
+
   function zoomTo(level) {
     cy.zoom({ level, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
   }
@@ -97,7 +102,7 @@ function drawGraph(root, onEdge) {
     cy.elements().remove();
     cy.add({
       nodes: [...ids].map((id) => ({ data: nodeData(nodes.get(id)) })),
-      edges: edges.map((edge) => ({ data: { ...edge, ...labelled(edge.relation) } })),
+      edges: edges.map((edge) => ({ data: edgeData(edge) })),
     });
     arrange(cy, canvas.clientWidth / canvas.clientHeight);
     fit();
@@ -146,7 +151,7 @@ function drawGraph(root, onEdge) {
     onEdge(element.isEdge() ? element.id() : null);
     if (element.isNode()) emphasise(element.closedNeighborhood());
   });
-  cy.on("mouseover", "node, edge", ({ target }) => (canvas.title = target.data("name") ?? target.data("relation")));
+  cy.on("mouseover", "node, edge", ({ target }) => (canvas.title = target.data("name")));
   cy.on("mouseout", () => canvas.removeAttribute("title"));
 
   draw();
