@@ -3,8 +3,35 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 Span = tuple[int, int]
+BlockKind = Literal["heading", "paragraph", "item", "field", "header", "row"]
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A heading, a paragraph, a list item, a field, or a table's header or row. Its spans count in the document."""
+
+    kind: BlockKind
+    start: int
+    end: int
+    level: int = 0
+    """Of a heading or a numbered item: the lower, the further out. Only the order means anything."""
+    cells: tuple[Span, ...] = ()
+    """A field's name and value, or a row's cell in each column. A merged cell stands in every place that it covers."""
+    columns: tuple[str, ...] = ()
+    """The header of each of a row's cells, with a space between its tiers. Empty if the row has none that fits."""
+    header: Span | None = None
+    """The rows that `columns` come from."""
+    headings: tuple[Span, ...] = ()
+    """Those above it, outermost first."""
+    lead_in: Span | None = None
+    """The sentence or caption that introduces its list or table."""
+    subject: str = ""
+    """Whom its row is about, by the name column."""
+    subject_span: Span | None = None
+    """None where that column is not in the text, as for a spreadsheet's text cell."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +43,10 @@ class Document:
     id: str = ""
     places: tuple[tuple[int, str], ...] = ()
     """Where each page or row starts, and its name, in order: `(0, "page 1")`."""
+    layout: tuple[Block, ...] = field(default=(), repr=False)
+    """The blocks that the file's format marks, in order and bare. `text.blocks` completes them and finds the rest."""
+    subject: str = ""
+    """Whom the text is about, by its row's name column."""
 
     def digest(self) -> str:
         """Tells apart documents that have one source and id. Node ids hash it, so it never changes."""
@@ -32,8 +63,12 @@ class Sentence:
     """In the user's own characters, and as long as `text`."""
     offsets: Sequence[int]
     """Each character's offset in the document."""
+    block: Block
     opens_paragraph: bool = False
-    heading: bool = False
+
+    @property
+    def heading(self) -> bool:
+        return self.block.kind == "heading"
 
     @property
     def start(self) -> int:

@@ -1,1 +1,1 @@
-"""From a document's characters to the sentences that the models read."""
+"""From a document's characters to its blocks, and to the sentences that the models read."""

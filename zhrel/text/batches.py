@@ -16,7 +16,7 @@ def batches(documents: Iterable[Document]) -> Iterator[Batch]:
     batch: Batch = []
     size = 0
     for document in documents:
-        sentences = split_sentences(document.text)
+        sentences = split_sentences(document)
         sentence, last = next(sentences, None), False
         while not last:
             following = next(sentences, None)

@@ -11,7 +11,6 @@ _EMOJI = (
     "\u20e3\u231a\u231b\u23e9-\u23fa\u2600-\u2604\u2607-\u263f\u2643-\u2668\u2670-\u2775\u2795-\u27bf"
     "\u2b05-\u2b07\u2b50\u2b55\U0001f000-\U0001f0ff\U0001f170-\U0001faff"
 )
-UNSEEN = re.compile(f"[{_UNSEEN}]")
 _DECORATION = re.compile(f"[{_UNSEEN}{_EMOJI}]")
 _BOLD = re.compile(r"(?<!\*)\*\*(?!\*)")
 _MASKED = re.compile(r"(?<=[\d王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐许許韩冯邓曹])")
@@ -38,6 +37,11 @@ def noise(written: str) -> set[int]:
         return set(_idle_spaces(written))
     kept = [place for place in range(len(written)) if place not in places]
     return places | {kept[place] for place in _idle_spaces("".join(written[place] for place in kept))}
+
+
+def without_noise(written: str) -> str:
+    dropped = noise(written)
+    return "".join(character for place, character in enumerate(written) if place not in dropped)
 
 
 def _idle_spaces(text: str) -> list[int]:

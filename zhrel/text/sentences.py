@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from zhrel.records import Sentence, Span
+from zhrel.records import Block, Document, Sentence, Span
+from zhrel.text.blocks import blocks_with_passages
 from zhrel.text.dots import is_stop
-from zhrel.text.lines import passages
 from zhrel.text.noise import noise
 from zhrel.text.normalise import normalise, without_radicals
 
 MAX_SENTENCE = 300
-_LONGEST_HEADING = 40
 _LONGEST_TITLE = 100
 
 _CLOSERS = r"""[”’」』）)】"']{0,4}(?:\[\d{1,3}\]){0,5}"""
@@ -29,21 +28,23 @@ _MARK = re.compile(
     """,
     re.VERBOSE,
 )
-_VISIBLE = re.compile(r"\S")
-_NOT_IN_HEADING = re.compile(r"[。!?;,]|[.…]\Z")
 _LETTER = re.compile("[A-Za-zÀ-ɏ]")
 
 
-def split_sentences(text: str) -> Iterator[Sentence]:
-    """Every sentence, lazily. None is blank, starts or ends with a space, or passes `MAX_SENTENCE` characters."""
-    for lines, opens in passages(text):
-        if len(lines) == 1:
-            passage, offsets, (first, last) = text, range(len(text)), lines[0]
-            alone = opens and last - first <= _LONGEST_HEADING and bool(_VISIBLE.search(text, last))
-            yield from _sentences(passage, offsets, first, last, opens, alone)
-        else:
-            passage, places = _join(text, lines)
-            yield from _sentences(passage, places, 0, len(passage), opens, False)
+def split_sentences(document: Document | str) -> Iterator[Sentence]:
+    """Every sentence, lazily. None is blank, starts or ends with a space, or passes `MAX_SENTENCE` characters.
+
+    A sentence lies in one block, and in a table in one cell.
+    """
+    document = Document(document) if isinstance(document, str) else document
+    text = document.text
+    for block, passages in blocks_with_passages(document):
+        for passage in passages:
+            if len(passage.lines) == 1:
+                yield from _sentences(text, range(len(text)), *passage.span, block, passage.opens)
+            else:
+                joined, places = _join(text, passage.lines)
+                yield from _sentences(joined, places, 0, len(joined), block, passage.opens)
 
 
 def _join(text: str, lines: list[Span]) -> tuple[str, list[int]]:
@@ -60,7 +61,7 @@ def _join(text: str, lines: list[Span]) -> tuple[str, list[int]]:
 
 
 def _sentences(
-    passage: str, offsets: Sequence[int], first: int, last: int, opens: bool, alone: bool
+    passage: str, offsets: Sequence[int], first: int, last: int, block: Block, opens: bool
 ) -> Iterator[Sentence]:
     start = first
     while start < last:
@@ -73,8 +74,7 @@ def _sentences(
         if trimmed := text.strip():
             left = len(text) - len(text.lstrip())
             kept = slice(left, left + len(trimmed))
-            heading = alone and (start, end) == (first, last) and not _NOT_IN_HEADING.search(trimmed)
-            yield Sentence(trimmed, written[kept], places[kept], opens, heading)
+            yield Sentence(trimmed, written[kept], places[kept], block, opens)
             opens = False
         start = end
 
