@@ -44,6 +44,7 @@ def spare_inputs(targets: Iterable[Path], inputs: Inputs) -> None:
         for found in _statuses(source):
             if target := existing.get(_identity(found)):
                 what = f"a file in the input folder {source}" if os.path.isdir(source) else f"the input {source}"
+                what = "the input that is redirected from it" if source == STANDARD_INPUT else what
                 raise InputError(f"{target} would overwrite {what}; write the output somewhere else")
 
 
