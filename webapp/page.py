@@ -158,10 +158,13 @@ def _documents(form: Mapping[str, str], lanes: Lanes) -> tuple[list[Document], l
         raise limits.body_too_large()
     upload = request.files.get("file")
     if upload and upload.filename and "sample" not in form:
-        encoding, text, ids = (form.get(name, "").strip() or None for name in ("encoding", "text_column", "id_column"))
+        names = "encoding", "text_column", "id_column", "subject_column"
+        encoding, text, ids, subject = (form.get(name, "").strip() or None for name in names)
         if encoding and encoding not in ENCODINGS:
             raise limits.Refusal(400, "Unknown encoding.", "请从列表里选择文件编码。")
-        return uploads.read_upload(upload.read(), upload.filename, ReadOptions(encoding, text, ids), lanes)
+        return uploads.read_upload(
+            upload.read(), upload.filename, ReadOptions(encoding, text, ids, subject_column=subject), lanes
+        )
     if not form["text"].strip():
         raise limits.Refusal(400, "There is no text.", "请先粘贴一段中文、选择一个文件，或者点一个示例。")
     return [Document(form["text"])], []

@@ -19,7 +19,7 @@ class Block:
     level: int = 0
     """Of a heading or a numbered item: the lower, the further out. Only the order means anything."""
     cells: tuple[Span, ...] = ()
-    """A field's name and value, or a row's cell in each column. A merged cell stands in every place that it covers."""
+    """A field's name and value, or a row's cell in each column. A merged cell stands under each of its headers."""
     columns: tuple[str, ...] = ()
     """The header of each of a row's cells, with a space between its tiers. Empty if the row has none that fits."""
     header: Span | None = None

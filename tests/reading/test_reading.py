@@ -2,42 +2,16 @@ import io
 import json
 import sys
 
-import docx
-import openpyxl
 import pytest
-from docx.oxml import parse_xml
+from documents import FIRST, failure, read, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
 from zhrel.errors import InputError, MissingExtraError
 from zhrel.reading import plain
 from zhrel.reading.dictionary import read_dictionary
-from zhrel.reading.errors import ReadError
-from zhrel.reading.files import find_files, read_bytes, read_files
+from zhrel.reading.files import find_files, read_files
 from zhrel.reading.options import ReadOptions
-
-FIRST, SECOND = "叶莉是姚明的妻子。", "姚明出生于上海，是篮球运动员。"
-
-
-def read(content, name, **options):
-    return list(read_bytes(content.encode() if isinstance(content, str) else content, name, ReadOptions(**options)))
-
-
-def texts(content, name, **options):
-    return [document.text for document in read(content, name, **options)]
-
-
-def failure(content, name, **options):
-    with pytest.raises(ReadError) as caught:
-        read(content, name, **options)
-    assert name in str(caught.value)
-    return caught.value
-
-
-def saved(document):
-    data = io.BytesIO()
-    document.save(data)
-    return data.getvalue()
 
 
 @pytest.mark.parametrize("in_parts", [False, True])
@@ -115,93 +89,6 @@ def test_a_file_of_nothing_but_bad_records_is_given_up(tmp_path):
     assert len(problems) == 21 and "--text-column" in str(problems[0])
 
 
-def test_a_page_gives_what_a_reader_sees():
-    page = f"""<html><head><meta charset="gbk"><title>某站</title><script>{"var a = 1;" * 150_000}</script></head>
-    <body class="sidebar"><nav><a>首页</a></nav><div class="top-menu">登录</div><p hidden>藏</p><!-- 注 -->
-    <h1>人物</h1><p><b>叶莉</b>是<a href="#">姚
-      明</a><sup>[1]</sup>的妻子。<br>A&amp;B
-      Ltd<p><ruby>姚<rt>yáo</rt></ruby><table><tr><td>甲<td>乙</table><footer>版权</footer></body></html>"""
-    assert texts(page.encode("gbk"), "a.HTM") == [f"人物\n\n{FIRST}\nA&B Ltd\n\n姚\n\n甲\n\n乙"]
-
-
-def test_markdown_loses_its_marks_and_its_code():
-    content = (
-        "---\ntitle: 某\n---\n# 人物\n**叶莉**是[姚明](a.html)的妻子。\n\n    **《围城》**是小说。\n\n"
-        "```\nx = 1\n```\n\n| 甲 | 乙 |\n|--|--|\n\n- 丙\n- 丁\n"
-    )
-    assert texts(content, "a.md") == [f"人物\n\n{FIRST}\n\n《围城》是小说。\n\n甲\n\n乙\n\n丙\n\n丁"]
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        f"id,text\na,{FIRST}\nb,{SECOND}\n",
-        f"\ufeffID;正文\r\na;{FIRST}\r\n;\r\n\r\nb;{SECOND}\r\n",
-        f"sep=|\nid|text\na|{FIRST}\nb|{SECOND}",
-        f"人物表, 2024\n\n\t id \t Text \n\ta\t{FIRST}\n\tb\t{SECOND}\n",
-        f'内容,\n编号, 内容\na, "{FIRST}"\n编号, 内容\nb, "{SECOND}"\n',
-    ],
-)
-def test_a_table_however_it_was_saved(table):
-    assert [(d.id, d.text) for d in read(table, "a.csv")] == [("a", FIRST), ("b", SECOND)]
-
-
-def test_a_row_is_numbered_as_a_spreadsheet_shows_it():
-    first, second = read('名单\ntext,n\n"甲\n乙",1\n\n丙,2\n', "a.csv")
-    assert (first.id, first.text, first.places) == ("3", "甲\n乙", ((0, "row 3"),))
-    assert second.places == ((0, "row 5"),)
-
-
-def test_the_user_chooses_among_unknown_columns():
-    table = f"姓名,事迹\n叶莉,{FIRST}\n"
-    assert failure(table, "a.csv").columns == ("姓名", "事迹")
-    assert failure(table, "a.csv", text_column="无").kind == "column"
-    assert failure(table, "a.csv", text_column="事迹", id_column="无").kind == "column"
-    assert failure("正文,内容\n甲,乙\n", "a.csv").kind == "column"
-    assert [(d.id, d.text) for d in read(table, "a.csv", text_column="事迹", id_column="姓名")] == [("叶莉", FIRST)]
-    assert [(d.id, d.text) for d in read(f"a,{FIRST}\n", "a.csv", text_column="2", id_column="1")] == [("a", FIRST)]
-
-
-def test_a_table_of_one_column_needs_no_header_or_quotes():
-    assert texts(f"{FIRST}\n{SECOND}\n", "a.csv") == [FIRST, SECOND]
-    assert texts("text\n甲,乙\n丙\n", "a.csv") == ["甲,乙", "丙"]
-
-
-@pytest.mark.parametrize("row", ["a,甲,乙", 'a,"甲'])
-def test_a_row_whose_text_would_be_cut_is_an_error(row):
-    assert "row 2" in str(failure(f"id,text\n{row}\nb,丙\n", "a.csv"))
-
-
-def test_a_workbook_gives_every_sheet_that_has_the_column():
-    book = openpyxl.Workbook()
-    book.active.title = "一月"
-    for row in (["人物表"], [], ["编号", "正文"], [7, FIRST], [], [None, SECOND]):
-        book.active.append(row)
-    book.create_sheet("统计").append(["甲", "乙"])
-    book.create_sheet("空")
-    with pytest.warns(UserWarning, match="sheet 统计"):
-        documents = read(saved(book), "a.xlsx")
-    assert [(d.id, d.text, d.places[0][1]) for d in documents] == [
-        ("7", FIRST, "一月, row 4"),
-        ("一月!6", SECOND, "一月, row 6"),
-    ]
-
-
-def test_word_gives_runs_cells_and_insertions_but_no_header_or_deletion():
-    document = docx.Document()
-    document.sections[0].header.paragraphs[0].text = "内部资料"
-    paragraph = document.add_paragraph("叶莉是姚")
-    paragraph.add_run("明的").bold = True
-    space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-    paragraph._p.append(parse_xml(f"<w:del {space}><w:r><w:delText>同学</w:delText></w:r></w:del>"))
-    paragraph._p.append(parse_xml(f"<w:ins {space}><w:r><w:t>妻子。</w:t></w:r></w:ins>"))
-    cells = document.add_table(1, 3).rows[0].cells
-    cells[0].merge(cells[1]).text = "甲"
-    cells[2].text = "乙"
-    document.add_paragraph(SECOND)
-    assert texts(saved(document), "a.docx") == [f"{FIRST}\n\n甲\n\n乙\n\n{SECOND}"]
-
-
 @pytest.mark.parametrize(("name", "module"), [("a.docx", "docx"), ("a.xlsx", "openpyxl"), ("a.pdf", "pypdfium2")])
 def test_a_missing_extra_is_named(name, module, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
@@ -241,3 +128,45 @@ def test_a_dictionary_in_jiebas_format(tmp_path):
         "New York": "",
         "跑步机": "",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("d.csv", "云河科技,10,nt\n林小雨,人物\n"),
+        ("d.csv", '词语,词频,类型\r\n"云河科技",10,机构\r\n林小雨,,nr\r\n,,\r\n'),
+        ("d.txt", "云河科技，10，nt\n林小雨， 人物\n"),
+        ("d.txt", "雲河科技;nt\n林小雨;人物\n"),
+    ],
+)
+def test_a_dictionary_saved_from_a_spreadsheet(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode("gbk"))
+    assert read_dictionary(tmp_path / name) == {"云河科技": "机构", "林小雨": "人物"}
+
+
+def test_a_comma_in_a_title_is_kept_and_a_line_of_many_words_is_refused(tmp_path):
+    (tmp_path / "d.txt").write_text("你好，李焕英 nw\n林小雨 nr", encoding="utf-8")
+    assert read_dictionary(tmp_path / "d.txt") == {"你好,李焕英": "作品", "林小雨": "人物"}
+    (tmp_path / "d.txt").write_text("张三,李四,王五", encoding="utf-8")
+    with pytest.raises(InputError, match="line 1: expected one word"):
+        read_dictionary(tmp_path / "d.txt")
+
+
+@pytest.mark.parametrize("in_parts", [False, True])
+@pytest.mark.parametrize("price", ["100€。", "€5"])
+@pytest.mark.parametrize(("codec", "euro"), [("cp950", b"\xa3\xe1"), ("gbk", b"\x80"), ("utf-8", "€".encode())])
+def test_windows_euro_sign(codec, euro, price, in_parts):
+    text = f"葉莉是姚明的妻子。姚明出生於上海。票價為{price}"
+    data = euro.join(piece.encode(codec) for piece in text.split("€"))
+    assert texts(data, "a.txt", in_parts=in_parts) == [text]
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    for folder in ("in", "elsewhere"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.txt").write_text(FIRST, encoding="utf-8")
+    for link, target in (("b", "elsewhere"), ("c", "elsewhere"), ("loop", "in"), ("up", ".")):
+        (tmp_path / "in" / link).symlink_to(tmp_path / target)
+    problems = []
+    assert find_files([tmp_path / "in"], problems.append) == [str(tmp_path / "in" / n) for n in ("a.txt", "b/a.txt")]
+    assert [str(problem) for problem in problems] == [f"skipped {tmp_path}/in/up: a link to a folder above this one"]

@@ -45,6 +45,7 @@ def extract(
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
+    subject_column: options.SubjectColumn = None,
     input_format: options.InputFormat = None,
     model: options.Model = None,
     ltp: options.Ltp = None,
@@ -91,7 +92,9 @@ def extract(
         spare_inputs([redirected], files)
     job = Job(
         files=files,
-        reading=_reading(encoding, text_column, id_column, input_format, in_parts=not FORMATS[format].shows_text),
+        reading=_reading(
+            encoding, text_column, id_column, input_format, subject_column, in_parts=not FORMATS[format].shows_text
+        ),
         models=Models(model, ltp, str(dictionary) if dictionary else None, segmenter, device),
         threshold=threshold,
         open=open,
@@ -158,7 +161,13 @@ def _files(paths: list[str] | None, reporter: "Reporter") -> list[str]:
 
 
 def _reading(
-    encoding: str | None, text_column: str | None, id_column: str | None, format: str | None, *, in_parts: bool
+    encoding: str | None,
+    text_column: str | None,
+    id_column: str | None,
+    format: str | None,
+    subject_column: str | None = None,
+    *,
+    in_parts: bool,
 ) -> "ReadOptions":
     from zhrel.reading.kinds import READERS
     from zhrel.reading.options import ReadOptions
@@ -166,7 +175,7 @@ def _reading(
     format = format and format.lower().lstrip(".")
     if format and format not in READERS:
         raise InputError(f"unknown input format {format!r}; choose from {', '.join(READERS)}")
-    return ReadOptions(encoding, text_column, id_column, format, in_parts)
+    return ReadOptions(encoding, text_column, id_column, format, in_parts, subject_column)
 
 
 def _names(values: list[str] | None, flag: str) -> list[str]:

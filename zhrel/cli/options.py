@@ -31,6 +31,12 @@ TextColumn = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The column or JSON field that holds the text.", rich_help_panel=_INPUT),
 ]
+SubjectColumn = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The column or JSON field that says whom a row is about.", rich_help_panel=_INPUT
+    ),
+]
 IdColumn = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The column or JSON field that names a record.", rich_help_panel=_INPUT),

@@ -2,7 +2,9 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, BinaryIO, TextIO
 
 from zhrel.reading import limits
@@ -13,7 +15,20 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 
 # No codec yields a lone surrogate, so one can mark a bad byte until its line is known.
 _BAD_BYTE = "\udfff"
-codecs.register_error("zhrel-mark", lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
+_WINDOWS_EURO = re.compile(rb"((?:[^\x80-\xfe]|(?!\xa3\xe1)[\x81-\xfe].?)*+)(?:\x80|\xa3\xe1)?", re.DOTALL)
+
+
+def _undecoded(error: UnicodeError) -> tuple[str, int]:
+    """Windows adds € to GBK and to Big5, where Python's fullest codecs have none."""
+    assert isinstance(error, UnicodeDecodeError)
+    euro = b"\x80" if error.encoding.startswith("gb") else b"\xa3\xe1" if error.encoding.startswith("big5") else None
+    if euro and error.object.startswith(euro, error.start):
+        end = error.start + len(euro)
+        return "€" + error.object[end : error.end].decode(error.encoding, "zhrel-mark"), max(end, error.end)
+    return _BAD_BYTE, error.end
+
+
+codecs.register_error("zhrel-mark", _undecoded)
 
 
 class _Replay(io.RawIOBase):
@@ -41,9 +56,13 @@ def peek(file: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
 def _detect(data: bytes, examined: int) -> str:
     import chardet
 
-    found = chardet.detect(
-        data, max_bytes=examined, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding="utf-8"
+    detect = partial(
+        chardet.detect, max_bytes=examined, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding="utf-8"
     )
+    found = detect(data)
+    if found["confidence"] < 0.5 and (b"\x80" in data or b"\xa3\xe1" in data):
+        # chardet rules out a codec that fails on one byte, so it is not shown Windows' €.
+        found = detect(_WINDOWS_EURO.sub(rb"\1", data))
     return found["encoding"] or "utf-8"
 
 
@@ -73,11 +92,11 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
     return check(data.decode(encoding, "zhrel-mark"), source, encoding).removeprefix("\ufeff")
 
 
-def read_lines(file: BinaryIO, source: str, encoding: str | None) -> Iterator[str]:
+def read_lines(file: BinaryIO, source: str, encoding: str | None, longest: int = limits.RECORD) -> Iterator[str]:
     text, encoding = open_text(file, encoding)
-    for number, line in enumerate(iter(lambda: text.readline(limits.RECORD + 1), ""), 1):
+    for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
         check(line, source, encoding, number)
-        if len(line) > limits.RECORD:
-            raise ReadError(f"{source}, line {number}: over the limit of {limits.RECORD:,} characters", "too-large")
+        if len(line) > longest:
+            raise ReadError(f"{source}, line {number}: over the limit of {longest:,} characters", "too-large")
         # Files joined with `cat` have a byte order mark each.
         yield line.removeprefix("\ufeff")

@@ -48,9 +48,19 @@ def find_files(paths: Iterable[str | os.PathLike[str]], report: Report = strictl
 def _walk(folder: str, report: Report) -> list[str]:
     found: list[str] = []
     others: list[str] = []
+    root, seen = Path(folder).resolve(), set()
     for parent, folders, names in os.walk(
-        os.path.normpath(folder), onerror=lambda error: report(InputError(f"{error.filename}: {error.strerror}"))
+        os.path.normpath(folder),
+        onerror=lambda error: report(InputError(f"{error.filename}: {error.strerror}")),
+        followlinks=True,
     ):
+        real = Path(parent).resolve()
+        if real in root.parents:
+            report(ReadError(f"skipped {parent}: a link to a folder above this one", "skipped"))
+        if real in seen or real in root.parents:
+            folders.clear()
+            continue
+        seen.add(real)
         # A browser saves a page's scripts, frames and pictures in NAME_files.
         assets = {f"{Path(name).stem}_files" for name in names if extension(name) in ("html", "htm")}
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in {"__MACOSX", *assets})
@@ -107,7 +117,7 @@ def _items(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     try:
         for item in getattr(import_module(f"zhrel.reading.{module}"), function)(file, source, options):
             if isinstance(item, ReadError):
-                failures += 1
+                failures += not is_notice(item)
                 yield item
                 if failures == _PATIENCE and not found:
                     raise ReadError(f"{source}: the first {_PATIENCE} records failed, so the rest were left", "record")

@@ -11,6 +11,7 @@ from zhrel.reading.decoding import read_lines
 from zhrel.reading.errors import Item, ReadError
 from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
+from zhrel.text.tables import subject_name
 
 _ONE_VALUE = re.compile(r"\s*(\[|\{\s*\Z)")
 
@@ -45,6 +46,8 @@ def _joined(lines: Iterator[tuple[int, str]], source: str) -> str:
 
 
 def _parse(text: str, source: str, line: int) -> Any:
+    if len(text) > limits.JSON_VALUES:
+        limits.at_most(sum(map(text.count, "{[,")), limits.JSON_VALUES, source, "values in one piece of JSON")
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -60,7 +63,8 @@ def _document(record: Any, source: str, number: int, where: str, options: ReadOp
     if not isinstance(record, dict):
         return ReadError(f'{where}: expected an object such as {{"text": "…"}}', "record")
     field = options.text_column or "text"
-    for name, flag in ((field, "--text-column"), (options.id_column, "--id-column")):
+    chosen = {"--text-column": field, "--id-column": options.id_column, "--subject-column": options.subject_column}
+    for flag, name in chosen.items():
         if name and name not in record:
             fields = list(record)[:20]
             message = f'{where}: no "{name}" field; choose one with {flag} (there are: {", ".join(fields) or "none"})'
@@ -68,4 +72,5 @@ def _document(record: Any, source: str, number: int, where: str, options: ReadOp
     text, given = record[field], record.get(options.id_column or "id")
     if not isinstance(text, str):
         return ReadError(f'{where}: "{field}" must be a string', "record")
-    return Document(text, source, str(number if given in (None, "") else given))
+    subject = subject_name(str(record[options.subject_column] or "")) if options.subject_column else ""
+    return Document(text, source, str(number if given in (None, "") else given), subject=subject)

@@ -7,20 +7,20 @@ from zhrel.reading.errors import Kind, ReadError
 
 READERS = {
     "txt": ("plain", "read"),
-    "md": ("markup", "read_markdown"),
-    "markdown": ("markup", "read_markdown"),
-    "html": ("markup", "read_html"),
-    "htm": ("markup", "read_html"),
-    "xhtml": ("markup", "read_html"),
-    "shtml": ("markup", "read_html"),
+    "md": ("markdown", "read"),
+    "markdown": ("markdown", "read"),
+    "html": ("html", "read"),
+    "htm": ("html", "read"),
+    "xhtml": ("html", "read"),
+    "shtml": ("html", "read"),
     "jsonl": ("jsonl", "read"),
     "ndjson": ("jsonl", "read"),
     "json": ("jsonl", "read"),
-    "csv": ("tables", "read_csv"),
-    "tsv": ("tables", "read_csv"),
-    "docx": ("office", "read_word"),
-    "xlsx": ("office", "read_excel"),
-    "xlsm": ("office", "read_excel"),
+    "csv": ("delimited", "read"),
+    "tsv": ("delimited", "read"),
+    "docx": ("word", "read"),
+    "xlsx": ("excel", "read"),
+    "xlsm": ("excel", "read"),
     "pdf": ("pdf", "read"),
 }
 """Each extension's module and function."""
@@ -64,7 +64,7 @@ def format_of(source: str, head: bytes, chosen: str | None) -> str:
     """A key of `READERS`. Where the name says nothing, as on standard input, the first bytes decide."""
     suffix = chosen or extension(source)
     why = _UNREAD.get(suffix) or next((why for marks, why in _SIGNATURES.items() if head.startswith(marks)), None)
-    if not why and head.startswith(b"PK\x03\x04") and READERS.get(suffix, ("",))[0] != "office":
+    if not why and head.startswith(b"PK\x03\x04") and READERS.get(suffix, ("",))[0] not in ("word", "excel"):
         why = "unsupported", "an archive, or a Word or Excel file under another name; give it its true extension"
     if why:
         raise ReadError(f"{source}: {why[1]}", why[0])

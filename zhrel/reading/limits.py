@@ -6,14 +6,26 @@ from typing import BinaryIO
 from zhrel.reading.errors import ReadError
 
 MB = 1_000_000
-WHOLE_TEXT = 1000 * MB
+WHOLE_TEXT = 250 * MB
 PDF_OR_OFFICE = 500 * MB
 HTML_OR_JSON = 100 * MB
 MARKDOWN = 20 * MB
 UNPACKED = 1000 * MB
 WORD_XML = 100 * MB
+EXCEL_STRINGS = 300 * MB
 RECORD = 50_000_000
-"""Characters in a line of a JSON lines file or a table."""
+"""Characters in a line of a JSON lines file."""
+ROW = 5_000_000
+"""Characters in a row of a CSV file."""
+# Memory follows these counts, and not the bytes.
+JSON_VALUES = 10_000_000
+TAGS = 4_000_000
+CELLS = 2_000_000
+MARKDOWN_MARKS = 1_000_000
+XML_NODES = 6_000_000
+EXCEL_NODES = 1_000_000
+"""In a workbook's styles, in one row, or after a sheet's last."""
+TABLE_DEPTH = 100
 PAGES = 20_000
 HTML_DEPTH = 10_000
 MARKDOWN_DEPTH = 100
@@ -21,6 +33,15 @@ MARKDOWN_DEPTH = 100
 
 def too_large(source: str, limit: int, what: str = "the file") -> ReadError:
     return ReadError(f"{source}: {what} is over the limit of {limit // MB} MB; split it", "too-large")
+
+
+def too_deep(source: str, what: str, limit: int) -> ReadError:
+    return ReadError(f"{source}: {what} nest deeper than the limit of {limit:,}", "too-large")
+
+
+def at_most(count: int, limit: int, source: str, what: str) -> None:
+    if count > limit:
+        raise ReadError(f"{source}: over the limit of {limit:,} {what}; split it", "too-large")
 
 
 def within(file: BinaryIO, source: str, limit: int) -> BinaryIO:

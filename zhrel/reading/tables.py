@@ -1,138 +1,121 @@
-"""Tables: each row's text cell is a document. CSV is here, and Excel hands its rows to the same code."""
+"""The rows of a CSV file or a sheet: each row's text cell is a document or, with no such column, they are a table."""
 
-import csv
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice
-from typing import BinaryIO
+from dataclasses import replace
+from itertools import chain
 
-from zhrel.reading import limits
-from zhrel.reading.decoding import read_lines
+from zhrel.reading.columns import HEADER_WITHIN, Columns, Merged, filled, find_columns, first_of, is_text
 from zhrel.reading.errors import Item, ReadError
+from zhrel.reading.layout import Cell, Text, Writer
 from zhrel.reading.options import ReadOptions
-from zhrel.records import Document
-from zhrel.text.normalise import normalise
+from zhrel.records import Document, Span
+from zhrel.text.marks import is_label
+from zhrel.text.tables import subject_name
 
 Row = tuple[int, Sequence[str]]
 
-_TEXT_NAMES = (
-    ("text",),
-    ("正文", "文本", "内容", "句子", "原文", "content", "body", "sentence"),
-    ("简介", "描述", "摘要"),
-)
-_ID_NAMES = (("id",), ("编号",), ("序号",))
-_SEPARATORS = ",\t;|"
-_HEADER_WITHIN = 50
-_COLUMN_NUMBER = re.compile(r"[1-9][0-9]{0,3}")
+LOST_FORMULA = "\0"
+"""Stands for a formula whose value the file does not hold."""
+_CHARACTERS = 100_000
+"""A longer table comes as several documents, each with the header."""
 
 
-def read_csv(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD))
-    lines = read_lines(file, source, options.encoding)
-    head = list(islice(lines, 2 * _HEADER_WITHIN))
-    if head and (declared := re.fullmatch(r"sep=(.)\s*", head[0])):
-        separator, head = declared[1], head[1:]
-    else:
-        separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate, options))
-    yield from documents(_rows(chain(head, lines), separator, source), source, options, ragged=False)
+def _size(row: Row) -> int:
+    return sum(map(len, row[1])) + len(row[1])
 
 
-def _fit(lines: list[str], separator: str, options: ReadOptions) -> tuple[bool, bool, int]:
-    """Ranks a separator: does it reveal the header, and how many rows does it cut alike?"""
-    rows: list[list[str]] = []
-    with suppress(csv.Error):
-        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    header = next((row for row in rows if _named(row, options.text_column, _TEXT_NAMES)), [])
-    widths = Counter(len(row) for row in rows if row)
-    if len(header) == 1:
-        return True, False, widths[1]
-    return bool(header), bool(header), max((count for width, count in widths.items() if width > 1), default=0)
-
-
-def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[Row]:
-    number = 0
-    try:
-        for number, row in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1):
-            yield number, row
-    except csv.Error as error:
-        raise ReadError(
-            f'{source}, row {number + 1}: {error}; put a cell that holds a " in quotes, and double the " inside',
-            "record",
-        ) from None
-
-
-def _key(name: str) -> str:
-    return normalise(name[:100]).strip().casefold()
-
-
-def _named(row: Sequence[str], chosen: str | None, usual: Sequence[Sequence[str]]) -> list[int]:
-    """The cells that bear the chosen name or, if none was chosen, the likeliest of the usual ones."""
-    keys = [_key(cell) for cell in row]
-    for names in [(_key(chosen),)] if chosen else usual:
-        if found := [index for index, key in enumerate(keys) if key in names]:
-            return found
-    return []
-
-
-def _filled(row: Sequence[str]) -> list[int]:
-    return [index for index, cell in enumerate(row) if cell.strip()]
-
-
-def _choose(where: str, problem: str, flag: str, row: Sequence[str]) -> ReadError:
-    names = [cell.strip()[:30] for cell in row if cell.strip()][:30]
-    return ReadError(
-        f"{where}: {problem}; give {flag} a name or a number (the columns: {', '.join(names)})", "column", names
-    )
-
-
-def _columns(head: list[Row], where: str, options: ReadOptions) -> tuple[int, int, int | None]:
-    """How many of the first rows come before the data, then the text's column and the id's."""
-    widest = max((row for _, row in head), key=lambda row: len(_filled(row)))
-    candidates = [index for index, (_, row) in enumerate(head) if _named(row, options.text_column, _TEXT_NAMES)]
-    used = {index for _, row in head for index in _filled(row)}
-    header: Sequence[str] = ()
-    if candidates:
-        # A title above the header may be the very word 内容.
-        at = next((index for index in candidates if len(_filled(head[index][1])) > 1), candidates[0])
-        header, skip = head[at][1], at + 1
-        text, *others = _named(header, options.text_column, _TEXT_NAMES)
-        if others:
-            raise _choose(where, "several columns could be the text", "--text-column", header)
-    elif _COLUMN_NUMBER.fullmatch(options.text_column or "") and int(options.text_column or 0) - 1 in used:
-        skip, text = 0, int(options.text_column or 0) - 1
-    elif len(used) == 1 and not options.text_column:
-        skip, text = 0, used.pop()
-    else:
-        problem = f'no column is named "{options.text_column}"' if options.text_column else "which column is the text?"
-        raise _choose(where, problem, "--text-column", widest)
-    ids = _named(header, options.id_column, _ID_NAMES)
-    if options.id_column and not header:
-        ids = _named(widest, options.id_column, ())
-    if options.id_column and not ids:
-        if not _COLUMN_NUMBER.fullmatch(options.id_column) or int(options.id_column) > max(used, default=0) + 1:
-            raise _choose(where, f'no column is named "{options.id_column}"', "--id-column", header or widest)
-        ids = [int(options.id_column) - 1]
-    return skip, text, ids[0] if ids else None
+def _at(row: Sequence[str], column: int | None) -> str:
+    return row[column] if column is not None and column < len(row) else ""
 
 
 def documents(
     rows: Iterable[Row], source: str, options: ReadOptions, *, ragged: bool, sheet: str = ""
 ) -> Iterator[Item]:
     """Unless `ragged`, a row with more cells than the header is an error, for a separator has cut its text."""
-    rows = (row for row in rows if _filled(row[1]))
-    head = list(islice(rows, _HEADER_WITHIN))
+    rest = (row for row in rows if filled(row[1]))
+    head = first_of(rest, HEADER_WITHIN, _size)
     if not head:
         return
-    skip, text, key = _columns(head, f"{source}, sheet {sheet}" if sheet else source, options)
-    header = head[skip - 1][1] if skip else None
-    for number, row in chain(head[skip:], rows):
-        place = f"{sheet}, row {number}" if sheet else f"row {number}"
-        if not ragged and _filled(row)[-1] >= (len(header) if header else len(row)):
-            yield ReadError(
-                f"{source}, {place}: more cells than the header; put text with a separator in quotes", "record"
-            )
-        elif text < len(row) and row[text].strip() and row != header:
-            given = row[key].strip() if key is not None and key < len(row) else ""
-            yield Document(row[text], source, given or (f"{sheet}!{number}" if sheet else str(number)), ((0, place),))
+    columns = find_columns([row for _, row in head], f"{source}, sheet {sheet}" if sheet else source, options)
+    reader = _Sheet(source, sheet, columns, None if ragged or columns.header is None else len(head[columns.header][1]))
+    yield from reader.table(head, rest) if columns.text is None else reader.texts(head, rest)
+
+
+class _Sheet:
+    def __init__(self, source: str, name: str, columns: Columns, width: int | None) -> None:
+        self._source, self._name, self._columns, self._width = source, name, columns, width
+
+    def _place(self, number: int | str) -> str:
+        return f"{self._name}, row {number}" if self._name else f"row {number}"
+
+    def _id(self, number: int) -> str:
+        return f"{self._name}!{number}" if self._name else str(number)
+
+    def _fault(self, number: int, row: Sequence[str], read: Iterable[str]) -> ReadError | None:
+        if self._width and filled(row)[-1] >= self._width:
+            problem = "more cells than the header; put text with a separator in quotes"
+        elif LOST_FORMULA in read:
+            problem = "a formula with no stored value; open the workbook in Excel or WPS, and save it again"
+        else:
+            return None
+        return ReadError(f"{self._source}, {self._place(number)}: {problem}", "record")
+
+    def texts(self, head: list[Row], rest: Iterator[Row]) -> Iterator[Item]:
+        columns = self._columns
+        start = 0 if columns.header is None else columns.header + 1
+        header = head[start - 1][1] if start else None
+        above = [
+            row for row in head[:start] if is_text(_at(row[1], columns.text)) and _at(row[1], columns.text).strip()
+        ]
+        if titles := [str(row[0]) for row in head[: max(0, start - 1)] if row not in above]:
+            yield ReadError(f"skipped {self._source}, {self._place(', '.join(titles))}: above the header", "skipped")
+        last = None
+        for number, row in chain(above, head[start:], rest):
+            text, subject = _at(row, columns.text), _at(row, columns.subject)
+            if fault := self._fault(number, row, (text, subject)):
+                yield fault
+            elif text.strip() and (row != header or is_text(text)) and not (isinstance(text, Merged) and text is last):
+                key = _at(row, columns.id).strip(f" \t{LOST_FORMULA}") or self._id(number)
+                name = subject_name(subject) if number > head[start - 1][0] or not start else ""
+                yield Document(str(text), self._source, key, ((0, self._place(number)),), subject=name)
+            last = text
+
+    def table(self, head: list[Row], rest: Iterator[Row]) -> Iterator[Item]:
+        assert self._columns.header is not None
+        start = self._columns.header + 1
+        second = head[start][1] if start < len(head) else ()
+        start += 2 * sum(map(is_label, second)) > max(2, len(filled(second)))
+        part: list[Row] = []
+        size = 0
+        for number, row in chain(head[start:], rest):
+            if fault := self._fault(number, row, row):
+                yield fault
+                row = [] if LOST_FORMULA not in row else ["" if cell == LOST_FORMULA else cell for cell in row]
+            part.append((number, row))
+            if (size := size + _size(part[-1])) > _CHARACTERS:
+                yield self._document(head[:start], part)
+                part, size = [], 0
+        if part:
+            yield self._document(head[:start], part)
+
+    def _document(self, top: list[Row], rows: list[Row]) -> Document:
+        assert self._columns.header is not None
+        writer, places = Writer(self._source), []
+        if titles := [" ".join(row[at] for at in filled(row)) for _, row in top[: self._columns.header]]:
+            writer.caption("\n".join(titles))
+            places.append((0, self._place(top[0][0])))
+        width = max(len(row) for _, row in top[self._columns.header :])
+        merged: dict[int, Cell] = {}
+        placed: dict[Cell, Span] = {}
+        for index, (number, row) in enumerate(chain(top[self._columns.header :], rows), self._columns.header):
+            texts = [*row, *[""] * (width - len(row))]
+            cells = [Cell([Text(text.strip())]) for text in texts]
+            cells = [
+                merged.setdefault(id(t), c) if isinstance(t, Merged) else c for t, c in zip(texts, cells, strict=True)
+            ]
+            places.append((writer.row(cells, placed, "header" if index < len(top) else "row"), self._place(number)))
+        document = writer.document(self._id(rows[0][0]), places)
+        if (at := self._columns.subject) is None:
+            return document
+        layout = (replace(row, subject_span=row.cells[at]) if at < len(row.cells) else row for row in document.layout)
+        return replace(document, layout=tuple(layout))

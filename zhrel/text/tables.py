@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from zhrel.records import Block, Span
 from zhrel.text.lines import trimmed
@@ -13,6 +13,7 @@ from zhrel.text.normalise import without_radicals
 
 _NUMBER = re.compile(r"[-+(（]?[\d,.，]+[)）]?[%％万萬亿億元股人]{0,3}|[-—–/]+")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\.\d\d?\.\d\d?)?")
+_WRAP = re.compile(r"(?<=[^ -~])\n|\n(?=[^ -~])")
 _LONGEST_HEADER = 40
 _LONGEST_NAME = 60
 _TIERS = 4
@@ -25,6 +26,12 @@ def tabbed_row(text: str, start: int, end: int) -> Block:
         cells.append(trimmed(text, at, at + len(cell)))
         at += len(cell) + 1
     return Block("row", *trimmed(text, start, end), cells=tuple(cells))
+
+
+def subject_name(cell: str) -> str:
+    """The name in a name column's cell, which may be wrapped or spaced out."""
+    name = without_noise(without_radicals(" ".join(_WRAP.sub("", cell[: 3 * _LONGEST_NAME]).split())))
+    return name if len(name) <= _LONGEST_NAME and name.strip("-—–/") else ""
 
 
 def _filled(row: Block) -> list[Span]:
@@ -134,17 +141,19 @@ class Table:
         cells, columns = _aligned(row.cells, self._columns)
         if not columns:
             return row
+        # A cell and its header may both span several columns of the grid.
+        cells, columns = zip(*(pair for pair, _ in groupby(zip(cells, columns, strict=True))), strict=True)
         if columns not in self._subjects:
             self._subjects[columns] = name_column(columns)
         at = self._subjects[columns]
-        span = row.subject_span or (None if at is None else cells[at])
-        name = self._text[slice(*span)] if span and span[1] - span[0] <= _LONGEST_NAME else ""
+        span = row.subject_span or (cells[at] if at is not None and cells.count(cells[at]) == 1 else None)
+        name = subject_name(self._text[slice(*span)]) if span else ""
         return replace(
             row,
             cells=cells,
             columns=columns,
             header=(self._tiers[0].start, self._tiers[-1].end),
-            subject=without_noise(without_radicals(" ".join(name.split()))),
+            subject=name,
             subject_span=span if name else None,
         )
 

@@ -1,0 +1,143 @@
+"""Word files. python-docx's own `paragraphs` leaves out tables, text boxes and tracked insertions."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from zhrel.errors import MissingExtraError
+from zhrel.reading import limits
+from zhrel.reading.errors import Item
+from zhrel.reading.layout import Cell, Grid, Part, Text, Writer
+from zhrel.reading.options import ReadOptions
+from zhrel.reading.package import check_xml, package
+
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
+# Settings, deleted text, the pinyin above a word, and a text box's second copy for old readers.
+_NOT_TEXT = {f"{_W}pPr", f"{_W}rPr", f"{_W}del", f"{_W}moveFrom", f"{_W}rt"} | {
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+}
+_HIDING = ("vanish", "strike", "dstrike")
+_OFF = ("0", "false", "off")
+_HEADING_STYLE = re.compile(r"(?:heading|标题|標題) ?([1-9])|title", re.IGNORECASE)
+
+Settings = dict[str, str]
+
+
+def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
+    try:
+        import docx
+    except ImportError:
+        raise MissingExtraError(f"{source}: reading Word files", "office") from None
+    file = limits.within(file, source, limits.PDF_OR_OFFICE)
+    with package(file, source, "a Word file") as archive:
+        names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
+        check_xml(archive, names, source, limits.WORD_XML, limits.XML_NODES)
+        document = docx.Document(file)
+        parts: list[Part] = []
+        _Body(document.styles.element, source).collect(document.element.body, parts, [], {})
+    writer = Writer(source)
+    writer.write(parts)
+    yield writer.document()
+
+
+def _settings(element: Any, *groups: str) -> Settings:
+    """The values in an element's groups of properties, by name."""
+    found = (child for group in groups if (held := element.find(_W + group)) is not None for child in held)
+    return {
+        child.tag.removeprefix(_W): (child.find(f"{_W}numId") if len(child.findall(f"{_W}numId")) else child).get(
+            f"{_W}val", "on"
+        )
+        for child in found
+        if isinstance(child.tag, str)
+    }
+
+
+def _number(settings: Settings, name: str, default: int) -> int:
+    return int(settings[name]) if settings.get(name, "").isdecimal() else default
+
+
+class _Body:
+    def __init__(self, styles: Any, source: str) -> None:
+        self._source, self._cells = source, 0
+        own = {style.get(f"{_W}styleId"): style for style in styles.iterchildren(f"{_W}style")}
+        self._styles: dict[str, Settings] = {}
+        for name, style in own.items():
+            settings: Settings = {}
+            for _ in range(10):
+                about = {child.tag: child.get(f"{_W}val", "") for child in style}
+                if heading := _HEADING_STYLE.fullmatch(about.get(f"{_W}name", "")):
+                    settings.setdefault("outlineLvl", str(int(heading[1] or 0) - 1))
+                settings = _settings(style, "pPr", "rPr") | settings
+                if (style := own.get(about.get(f"{_W}basedOn"))) is None:
+                    break
+            self._styles[name] = settings
+
+    def _styled(self, element: Any, group: str, style: str) -> Settings:
+        direct = _settings(element, group)
+        return self._styles.get(direct.get(style, ""), {}) | direct
+
+    def collect(self, element: Any, parts: list[Part], pieces: list[str], paragraph: Settings) -> None:
+        """Adds paragraphs and tables to `parts`, and the text of the open paragraph to `pieces`."""
+        for child in element:
+            if child.tag == f"{_W}t":
+                pieces.append(child.text or "")
+            elif child.tag in _CHARACTERS:
+                pieces.append(_CHARACTERS[child.tag])
+            elif child.tag == f"{_W}p":
+                self._paragraph(child, parts)
+            elif child.tag == f"{_W}tbl":
+                parts.append(self._table(child))
+            elif child.tag == f"{_W}r":
+                run = paragraph | self._styled(child, "rPr", "rStyle")
+                if all(run.get(name, "off") in _OFF for name in _HIDING):
+                    self.collect(child, parts, pieces, paragraph)
+            elif child.tag not in _NOT_TEXT:
+                self.collect(child, parts, pieces, paragraph)
+
+    def _paragraph(self, element: Any, parts: list[Part]) -> None:
+        settings = self._styled(element, "pPr", "pStyle")
+        pieces: list[str] = []
+        boxes: list[Part] = []
+        self.collect(element, boxes, pieces, settings)
+        if (text := "".join(pieces)).strip():
+            # 9 is body text, and a title is above every heading.
+            level = 0 if settings.get("outlineLvl") == "-1" else _number(settings, "outlineLvl", 9) + 1
+            if level < 10 and "。" not in text:
+                parts.append(Text(text, "heading", level))
+            else:
+                parts.append(Text(text, "paragraph" if settings.get("numPr", "0") == "0" else "item"))
+        parts += boxes
+
+    def _table(self, element: Any) -> Grid:
+        grid = Grid()
+        for row in _children(element, "tr"):
+            about = _settings(row, "trPr")
+            if "del" in about or about.get("hidden", "off") not in _OFF:
+                continue
+            above = grid.rows[-1] if grid.rows else []
+            cells = [Cell()] * self._counted(_number(about, "gridBefore", 0))
+            for held in _children(row, "tc"):
+                settings = _settings(held, "tcPr")
+                if settings.get("vMerge", "restart") != "restart" and len(cells) < len(above):
+                    cell = above[len(cells)]
+                else:
+                    cell = Cell(heads=about.get("tblHeader", "off") not in _OFF)
+                self.collect(held, cell.parts, [], {})
+                cells += [cell] * self._counted(max(1, _number(settings, "gridSpan", 1)))
+            grid.rows.append(cells)
+        return grid
+
+    def _counted(self, cells: int) -> int:
+        self._cells += cells
+        limits.at_most(self._cells, limits.CELLS, self._source, "table cells")
+        return cells
+
+
+def _children(element: Any, name: str) -> Iterator[Any]:
+    """Also those that a content control wraps."""
+    for child in element:
+        if child.tag == _W + name:
+            yield child
+        elif child.tag in (f"{_W}sdt", f"{_W}sdtContent", f"{_W}customXml"):
+            yield from _children(child, name)
