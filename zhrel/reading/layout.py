@@ -59,6 +59,10 @@ class Writer:
             else:
                 self._grid(part, depth)
 
+    def running_text(self, text: str) -> int:
+        """Text whose blocks are still to be found. Returns where it starts."""
+        return self._put(text, row=False)[0]
+
     def caption(self, text: str) -> None:
         self._blocks.append(Block("paragraph", *self._put(text, row=False)))
 

@@ -27,6 +27,12 @@ EXCEL_NODES = 1_000_000
 """In a workbook's styles, in one row, or after a sheet's last."""
 TABLE_DEPTH = 100
 PAGES = 20_000
+PDF_CHARACTERS = 20_000_000
+PDF_LINES = 2_000_000
+PAGE_MEMORY = 500 * MB
+PAGE_SECONDS = 20
+MEAN_PAGE_SECONDS = 1
+"""Of CPU, to unpack the pages of a PDF."""
 HTML_DEPTH = 10_000
 MARKDOWN_DEPTH = 100
 
