@@ -55,7 +55,8 @@ def read(
     subject_column: str | None = None,
 ) -> Iterator[Document]:
     """The documents in files and folders, lazily. A triple's offsets count in its document's `text`."""
-    for name, value in (("encoding", encoding), ("text_column", text_column), ("id_column", id_column)):
+    columns = {"text_column": text_column, "id_column": id_column, "subject_column": subject_column}
+    for name, value in (("encoding", encoding), *columns.items()):
         expect(value, str | None, f"a str as {name}")
     files = find_files(each(paths, PATH, "a str or a Path, or a list of them"))
     return read_files(files, ReadOptions(encoding, text_column, id_column, subject_column=subject_column))

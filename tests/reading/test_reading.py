@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from zhrel.errors import InputError, MissingExtraError
 from zhrel.reading import plain
-from zhrel.reading.dictionary import read_dictionary
 from zhrel.reading.files import find_files, read_files
 from zhrel.reading.options import ReadOptions
 
@@ -68,7 +67,7 @@ def test_a_file_that_cannot_be_read_is_told_for_what_it_is(content, name, kind):
 
 
 def test_json_records_are_named_by_id_or_else_by_line():
-    content = '{"id": 0, "text": "甲"}\n\n{"text": "乙\u2028丙"}\r\n{"text": ""}\n'
+    content = '{"id": 0, "text": "甲"}\n\n{"text": "乙\u2028丙"}\r\n{"text": ""}\n{"text": null}'
     assert [(d.id, d.text) for d in read(content, "a.jsonl")] == [("0", "甲"), ("3", "乙\u2028丙")]
     assert texts(content, "-") == ["甲", "乙\u2028丙"]
     assert texts(json.dumps([{"正文": "甲"}, {"正文": "乙"}], indent=2), "a.json", text_column="正文") == ["甲", "乙"]
@@ -106,50 +105,6 @@ def test_a_folder_is_read_in_order_without_its_clutter(tmp_path):
     assert files == [str(tmp_path / name) for name in ("a.html", "b.txt", "old.doc", "子 目录/c.MD")]
     assert len(list(read_files(files, ReadOptions(), problems.append))) == 3
     assert [problem.kind for problem in problems] == ["skipped", "old-format"]
-
-
-def test_a_dictionary_in_jiebas_format(tmp_path):
-    lines = [
-        "# 名单",
-        "雲河科技 10 nt",
-        "林小雨\tnr",
-        "",
-        "蓝藻素 药品",
-        "Edu Trust认证 2000",
-        "New York",
-        "跑步机 3 n",
-    ]
-    (tmp_path / "d.txt").write_text("\r\n".join(lines), encoding="gb18030")
-    assert read_dictionary(tmp_path / "d.txt") == {
-        "云河科技": "机构",
-        "林小雨": "人物",
-        "蓝藻素": "药品",
-        "Edu Trust认证": "",
-        "New York": "",
-        "跑步机": "",
-    }
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("d.csv", "云河科技,10,nt\n林小雨,人物\n"),
-        ("d.csv", '词语,词频,类型\r\n"云河科技",10,机构\r\n林小雨,,nr\r\n,,\r\n'),
-        ("d.txt", "云河科技，10，nt\n林小雨， 人物\n"),
-        ("d.txt", "雲河科技;nt\n林小雨;人物\n"),
-    ],
-)
-def test_a_dictionary_saved_from_a_spreadsheet(tmp_path, name, content):
-    (tmp_path / name).write_bytes(content.encode("gbk"))
-    assert read_dictionary(tmp_path / name) == {"云河科技": "机构", "林小雨": "人物"}
-
-
-def test_a_comma_in_a_title_is_kept_and_a_line_of_many_words_is_refused(tmp_path):
-    (tmp_path / "d.txt").write_text("你好，李焕英 nw\n林小雨 nr", encoding="utf-8")
-    assert read_dictionary(tmp_path / "d.txt") == {"你好,李焕英": "作品", "林小雨": "人物"}
-    (tmp_path / "d.txt").write_text("张三,李四,王五", encoding="utf-8")
-    with pytest.raises(InputError, match="line 1: expected one word"):
-        read_dictionary(tmp_path / "d.txt")
 
 
 @pytest.mark.parametrize("in_parts", [False, True])

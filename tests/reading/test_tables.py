@@ -155,3 +155,24 @@ def test_a_long_table_comes_in_parts_that_each_have_the_header(monkeypatch):
     parts = read("姓名,籍贯\n甲,杭州\n乙,苏州\n丙,广州\n丁,福州\n", "a.csv")
     rows = [cells for part in parts for kind, cells in outline(part) if kind == "row"]
     assert [part.id for part in parts] == ["2", "5"] and rows[-1] == {"姓名": "丁", "籍贯": "福州"} and len(rows) == 4
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (29476, 31, "1980-09-12"),
+        (29465, 57, "1980年9月"),
+        (datetime(1980, 9, 1), '[$-804]yyyy"年"m"月";@', "1980年9月"),
+        (datetime(2024, 9, 12), 'm"月"d"日"', "9月12日"),
+        (1980.1, "0.00", "1980.10"),
+        (12.345, "0.00", "12.345"),
+        (0.1 + 0.7, "General", "0.8"),
+        ("藏", ";;;", ""),
+    ],
+)
+def test_a_cell_says_what_its_format_shows(value, number_format, shown):
+    book, sheet = workbook(["姓名", "出生年月"], ["姚明", value])
+    sheet["B2"].number_format = "General" if isinstance(number_format, int) else number_format
+    if isinstance(number_format, int):
+        sheet["B2"]._style.numFmtId = number_format
+    assert outline(read(saved(book), "a.xlsx")[0])[-1] == ("row", {"姓名": "姚明", "出生年月": shown})

@@ -56,3 +56,22 @@ def test_word_gives_its_structure():
         ("姚明", 2),
         ("叶莉", 2),
     ]
+
+
+def test_headings_that_word_numbers_itself_nest_like_typed_ones():
+    document = docx.Document()
+    space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    depths = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:numFmt w:val="chineseCounting"/><w:lvlText w:val="{mark}"/></w:lvl>'
+        for depth, mark in enumerate(("%1、", "（%2）"))
+    )
+    numbering = document.part.numbering_part.element
+    numbering.append(parse_xml(f'<w:abstractNum {space} w:abstractNumId="90">{depths}</w:abstractNum>'))
+    numbering.append(parse_xml(f'<w:num {space} w:numId="90"><w:abstractNumId w:val="90"/></w:num>'))
+    for text, depth in (("子公司", 0), ("甲公司", 1), (FIRST, None), ("乙公司", 1), (SECOND, None)):
+        settings = document.add_paragraph(text)._p.get_or_add_pPr()
+        if depth is not None:
+            settings.append(parse_xml(f'<w:numPr {space}><w:ilvl w:val="{depth}"/><w:numId w:val="90"/></w:numPr>'))
+    (read_back,) = read(saved(document), "a.docx")
+    *_, last = blocks(read_back)
+    assert [read_back.text[start:end] for start, end in last.headings] == ["子公司", "乙公司"]

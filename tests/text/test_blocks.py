@@ -83,6 +83,7 @@ def test_a_list_keeps_its_lead_in(items):
         "**姓名**：贺文舟\n**民族：**汉族",
         "姓名：\t贺文舟\t\t民族：\t汉族",
         "姓名：贺文舟\t民族：汉族",
+        "姓名 贺文舟\n民族　　汉族",
         "姓名\t贺文舟\t\n民族\t汉族\t",
         "项目\t内容\n姓名\t贺文舟\n民族\t汉族",
     ],
@@ -169,3 +170,31 @@ def test_the_first_blocks_come_before_the_rest_is_read():
 
     assert len(list(islice(blocks(Watched("姓名\t年龄\n" + "甲\t1\n" * 100_000)), 5))) == 5
     assert 0 < Watched.furthest < 1000
+
+
+def test_a_table_copied_without_its_gaps_gives_fields_and_no_headings():
+    text = "北辰轴承\n法定代表人邵立群\n注册资本500万元\n\n1邵立群300.0060.00\n\n实际控制人基本情况\n\n他住在太原。"
+    assert fields(text) == [("法定代表人", "邵立群"), ("注册资本", "500万元")]
+    assert [line for kind, line in kinds(text) if kind == "heading"] == ["北辰轴承", "实际控制人基本情况"]
+
+
+def test_a_running_head_in_a_sentence_is_no_heading():
+    text = "北辰轴承\n公司召开董事会，就收购事项\n招股意向书\n作出决议。"
+    assert [kind for kind, _ in kinds(text)] == ["heading", *["paragraph"] * 3]
+
+
+def test_long_lines_of_a_career_stay_apart():
+    lines = [
+        "2016年09月至2016年11月，江北省临川市委副书记，市委政法委书记，市委党校校长；",
+        "2016年11月至2019年01月，江北省临川市委副书记、市长，市政府党组书记。",
+    ]
+    assert kinds("\n".join(lines)) == [("item", line) for line in lines]
+
+
+def test_a_heading_as_wide_as_the_page_stays_a_heading():
+    lines = [
+        "六、董事、监事、高级管理人员及核心技术人员相互之间的亲属关系",
+        "本公司董事长邵立群先生与总经理邵华女士为父女关系，其他董事、",
+        "监事之间没有亲属关系。",
+    ]
+    assert kinds("\n".join(lines)) == [("heading", lines[0]), ("paragraph", "\n".join(lines[1:]))]

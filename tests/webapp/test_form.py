@@ -67,12 +67,13 @@ def test_a_table_is_read_from_the_column_and_in_the_encoding_chosen(client):
         ({"text": "字" * (limits.MAX_CHARACTERS + 1)}, None, 413, "文本太长"),
         ({}, (b"\x89PNG\r\n\x1a\n" + bytes(64), "a.png"), 400, "图片"),
         ({"text_column": "正文"}, (TABLE, "a.csv"), 400, "标题、摘要"),
+        ({"subject_column": "姓名"}, (TABLE, "a.csv"), 400, "标题、摘要"),
         ({"encoding": "none"}, (TABLE, "a.txt"), 400, "编码"),
         ({}, (b"{\n", "a.jsonl"), 400, "记录"),
         ({}, (b"a " * limits.MAX_CHARACTERS, "a.txt"), 413, "文本太长"),
         ({}, (b" " * limits.MAX_BODY, "a.txt"), 413, "32 MB"),
     ],
-    ids=["word", "nan", "long", "picture", "column", "encoding", "record", "long file", "large file"],
+    ids=["word", "nan", "long", "picture", "column", "subject", "encoding", "record", "long file", "large file"],
 )
 def test_an_error_is_in_plain_words_and_keeps_the_text(client, fields, upload, status, cause):
     form = {"text": SENTENCE, **fields, **({"file": (BytesIO(upload[0]), upload[1])} if upload else {})}

@@ -1,6 +1,5 @@
 """Which mentions are one node."""
 
-import csv
 import hashlib
 import json
 import re
@@ -11,14 +10,13 @@ from pathlib import Path
 
 from zhrel.arguments import PATH, expect, names
 from zhrel.errors import InputError
-from zhrel.reading.decoding import decode
+from zhrel.reading.aliases import read_aliases
 from zhrel.text.normalise import normalise
 from zhrel.triples import Argument, Triple
 
 Aliases = str | Path | Mapping[str, str]
 
 _SPACE_BY_CHINESE = re.compile(r" (?=[^\x00-ɏ])|(?<=[^\x00-ɏ]) ")
-_LISTED_NAME = re.compile("(?:《[^《》]*》|[^、，；;])+")
 _PRONOUN = re.compile("[他她它我你您咱]们?|其|自己|[这那][些个里]?|该.{1,3}|[本此](?:公司|集团|人|[片剧书校行地])")
 
 
@@ -47,7 +45,7 @@ class Identity:
             self._main_names = _resolve(("aliases", alias, main) for alias, main in aliases.items())
         else:
             expect(aliases, PATH | None, "a file, or a dict from each alias to its main name, as aliases")
-            self._main_names = _resolve(_read_aliases(aliases)) if aliases else {}
+            self._main_names = _resolve(read_aliases(aliases)) if aliases else {}
         self.per_document = names(per_document, "per_document")
         self._shared_names: set[tuple[str, str]] = set()
 
@@ -68,28 +66,6 @@ class Identity:
             text = [triple.digest] if (triple.source, triple.doc) in self._shared_names else []
             return stable_id(argument.type, key, triple.source, triple.doc, *text), argument.name
         return stable_id(argument.type, key), argument.name
-
-
-def _read_aliases(path: str | Path) -> Iterable[tuple[str, str, str]]:
-    try:
-        lines = decode(Path(path).read_bytes(), str(path)).splitlines()
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the aliases: {error.strerror}") from None
-    for number, line in enumerate(lines, 1):
-        if line.lstrip().startswith("#"):
-            continue
-        separator = next((mark for mark in "\t,;，；、" if mark in line), ",")
-        cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
-        if not (cells := [cell.strip() for cell in cells if cell.strip()]):
-            continue
-        where, main = f"{path}, line {number}", cells[0]
-        if len(cells) == 1:
-            raise InputError(f"{where}: expected the main name and its aliases, with commas between")
-        if separator != "\t" and not line.startswith('"') and len(_LISTED_NAME.findall(main)) > 1:
-            raise InputError(f'{where}: if {main} is one name, put it in "quotes"; if not, part it with {separator}')
-        for cell in cells[1:]:
-            for alias in filter(str.strip, (cell, *_LISTED_NAME.findall(cell))):
-                yield where, alias, main
 
 
 def _resolve(entries: Iterable[tuple[str, str, str]]) -> dict[str, str]:

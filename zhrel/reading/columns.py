@@ -123,7 +123,7 @@ def find_columns(head: list[Cells], where: str, options: ReadOptions) -> Columns
     elif not chosen and labelled is not None and _names_a_relation(head[wide : wide + 2], options):
         header = wide
     else:
-        problem = f'no column is named "{chosen}"' if chosen else "which column is the text?"
+        problem = f'no column is named "{chosen}"' if chosen else "no column is plainly the text"
         raise _choose(where, problem, "--text-column", head, None)
 
     def column(name: str, flag: str) -> int:

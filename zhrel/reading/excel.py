@@ -5,11 +5,11 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime, time
 from typing import Any, BinaryIO
 
 from zhrel.errors import MissingExtraError
 from zhrel.reading import limits, tables
+from zhrel.reading.cell_text import CHINESE_DATES, cell_text
 from zhrel.reading.columns import Merged
 from zhrel.reading.errors import Item, ReadError
 from zhrel.reading.options import ReadOptions
@@ -89,6 +89,7 @@ class _Sheet:
         """Those that hold something."""
 
     def __iter__(self) -> Iterator[tables.Row]:
+        from openpyxl.cell.read_only import ReadOnlyCell
         from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
         class Parser(WorkSheetParser):
@@ -99,8 +100,18 @@ class _Sheet:
 
         sheet, book = self._sheet, self._sheet.parent
         struck = {index for index, style in enumerate(book._cell_styles) if book._fonts[style.fontId].strike}
+        chinese = {
+            at: CHINESE_DATES[style.numFmtId]
+            for at, style in enumerate(book._cell_styles)
+            if style.numFmtId in CHINESE_DATES
+        }
+        formats = {
+            at: ReadOnlyCell(sheet, 1, 1, 0, "n", at).number_format for at in range(len(book._cell_styles))
+        } | chinese
         with sheet._get_source() as xml:
-            parser = Parser(xml, sheet._shared_strings, True, book.epoch, book._date_formats, rich_text=True)
+            parser = Parser(
+                xml, sheet._shared_strings, True, book.epoch, {*book._date_formats, *chinese}, rich_text=True
+            )
             unseen: set[int] = set()
             spans: list[tuple[int, int, int, str]] = []
             for count, (number, cells) in enumerate(parser.parse(), 1):
@@ -112,7 +123,7 @@ class _Sheet:
                 texts = {
                     cell["column"] - 1: text
                     for cell in cells
-                    if (text := _shown(cell["value"], cell["style_id"] in struck, sheet, cell["style_id"]))
+                    if (text := _shown(cell["value"], cell["style_id"] in struck, formats.get(cell["style_id"], "")))
                 }
                 spans = [span for span in spans if span[2] >= number]
                 spans += [(*span, Merged(texts.get(span[0], ""))) for span in self._merged.pop(number, ())]
@@ -124,18 +135,12 @@ class _Sheet:
                     yield number, ["" if at in unseen else texts.get(at, "") for at in range(max(texts) + 1)]
 
 
-def _shown(value: Any, struck: bool, sheet: Any, style: int) -> str:
-    """A cell's text, less what is struck. A date has no midnight, and a percentage its sign."""
-    from openpyxl.cell.read_only import ReadOnlyCell
+def _shown(value: Any, struck: bool, number_format: str) -> str:
+    """A cell's text, less what is struck."""
     from openpyxl.utils.escape import unescape
 
     if isinstance(value, list):
-        runs = (run for run in value if not (struck if isinstance(run, str) else run.font.strike))
-        return unescape("".join(map(str, runs)))
-    if value is None or struck:
+        value = "".join(str(run) for run in value if not (struck if isinstance(run, str) else run.font.strike))
+    elif value is None or struck:
         return ""
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
-    if style and isinstance(value, int | float) and "%" in ReadOnlyCell(sheet, 1, 1, value, "n", style).number_format:
-        return f"{100 * value:.10g}%"
-    return unescape(str(value))
+    return unescape(cell_text(value, number_format))

@@ -70,7 +70,7 @@ def _document(record: Any, source: str, number: int, where: str, options: ReadOp
             message = f'{where}: no "{name}" field; choose one with {flag} (there are: {", ".join(fields) or "none"})'
             return ReadError(message, "column", fields)
     text, given = record[field], record.get(options.id_column or "id")
-    if not isinstance(text, str):
+    if not isinstance(text, str | None):
         return ReadError(f'{where}: "{field}" must be a string', "record")
     subject = subject_name(str(record[options.subject_column] or "")) if options.subject_column else ""
-    return Document(text, source, str(number if given in (None, "") else given), subject=subject)
+    return Document(text or "", source, str(number if given in (None, "") else given), subject=subject)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, BinaryIO
 
 from zhrel.errors import MissingExtraError
@@ -10,6 +11,7 @@ from zhrel.reading.errors import Item
 from zhrel.reading.layout import Cell, Grid, Part, Text, Writer
 from zhrel.reading.options import ReadOptions
 from zhrel.reading.package import check_xml, package
+from zhrel.text.marks import number_level
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
@@ -35,7 +37,9 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
         check_xml(archive, names, source, limits.WORD_XML, limits.XML_NODES)
         document = docx.Document(file)
         parts: list[Part] = []
-        _Body(document.styles.element, source).collect(document.element.body, parts, [], {})
+        numbering = (rel.target_part for rel in document.part.rels.values() if rel.reltype.endswith("/numbering"))
+        levels = {key: level for part in numbering for key, level in _list_levels(part.element).items()}
+        _Body(document.styles.element, levels, source).collect(document.element.body, parts, [], {})
     writer = Writer(source)
     writer.write(parts)
     yield writer.document()
@@ -43,13 +47,28 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
 
 def _settings(element: Any, *groups: str) -> Settings:
     """The values in an element's groups of properties, by name."""
-    found = (child for group in groups if (held := element.find(_W + group)) is not None for child in held)
+    held = (element.find(_W + group) for group in groups)
+    return {name: value for group in held if group is not None for name, value in _values(group).items()}
+
+
+def _values(group: Any) -> Settings:
+    children = (*group.iterchildren(f"{_W}*"), *group.iterfind(f"{_W}numPr/{_W}*"))
+    return {child.tag.removeprefix(_W): child.get(f"{_W}val", "on") for child in children}
+
+
+def _list_levels(numbering: Any) -> dict[tuple[str, str], int]:
+    """By list and depth, the level that its number would have if it were typed."""
+    kinds: dict[str, dict[str, int]] = {}
+    for kind in numbering.iterchildren(f"{_W}abstractNum"):
+        for depth in kind.iterchildren(f"{_W}lvl"):
+            about = _values(depth)
+            numeral = "一" if re.match("chinese|japanese|taiwanese|ideograph", about.get("numFmt", "")) else "1"
+            mark = re.sub(r"%\d", numeral, about.get("lvlText", ""))
+            kinds.setdefault(kind.get(f"{_W}abstractNumId"), {})[depth.get(f"{_W}ilvl")] = number_level(f"{mark} 题")
     return {
-        child.tag.removeprefix(_W): (child.find(f"{_W}numId") if len(child.findall(f"{_W}numId")) else child).get(
-            f"{_W}val", "on"
-        )
-        for child in found
-        if isinstance(child.tag, str)
+        (each.get(f"{_W}numId"), depth): level
+        for each in numbering.iterchildren(f"{_W}num")
+        for depth, level in islice(kinds.get(_values(each).get("abstractNumId", ""), {}).items(), 9)
     }
 
 
@@ -58,8 +77,8 @@ def _number(settings: Settings, name: str, default: int) -> int:
 
 
 class _Body:
-    def __init__(self, styles: Any, source: str) -> None:
-        self._source, self._cells = source, 0
+    def __init__(self, styles: Any, list_levels: dict[tuple[str, str], int], source: str) -> None:
+        self._list_levels, self._source, self._cells = list_levels, source, 0
         own = {style.get(f"{_W}styleId"): style for style in styles.iterchildren(f"{_W}style")}
         self._styles: dict[str, Settings] = {}
         for name, style in own.items():
@@ -105,8 +124,12 @@ class _Body:
             level = 0 if settings.get("outlineLvl") == "-1" else _number(settings, "outlineLvl", 9) + 1
             if level < 10 and "。" not in text:
                 parts.append(Text(text, "heading", level))
+            elif settings.get("numId", "0") == "0":
+                parts.append(Text(text))
             else:
-                parts.append(Text(text, "paragraph" if settings.get("numPr", "0") == "0" else "item"))
+                parts.append(
+                    Text(text, "item", self._list_levels.get((settings["numId"], settings.get("ilvl", "0")), 0))
+                )
         parts += boxes
 
     def _table(self, element: Any) -> Grid:

@@ -7,13 +7,20 @@ from itertools import chain, pairwise
 
 from zhrel.records import Block, BlockKind, Document, Span
 from zhrel.text.lines import Passage, passages, trimmed, whole_line
-from zhrel.text.marks import DATED, FIELD, NUMBERED, field_name, is_label
+from zhrel.text.marks import (
+    DATED,
+    FIELD,
+    NUMBERED,
+    bare_field_name,
+    field_name,
+    is_label,
+    number_level,
+)
 from zhrel.text.tables import Table, tabbed_row
 
-# A format's own headings have levels 1 to 9, and the kinds of number follow. A bare line is the title or the lowest.
-_NUMBERS = 10
-_ARABIC = _NUMBERS + 5
-_BULLET = _NUMBERS + NUMBERED.groups
+# A bare line is the title or the lowest of headings.
+_ARABIC = number_level("1、")
+_BULLET = number_level("•")
 _UNNUMBERED = _BULLET + 1
 
 _LONGEST_HEADING = 40
@@ -21,6 +28,7 @@ _LONGEST_NUMBERED = 60
 _LONGEST_LEAD_IN = 300
 _MOST_CELLS = 1000
 _NOT_IN_HEADING = re.compile(r"[。｡！？!?；;，,]|[.．…：:]\Z")
+_STATES_A_FACT = re.compile(r"\d\.\d\d|\d%\Z|\d{6}|[届次].*(?:代表|委员)\Z|\A[现曾历]任.{8}|\A.\Z")
 _SENTENCE = re.compile(r"[。｡；;]|[.．…，,]\Z|，.*，")
 _HASHES = re.compile("#{1,6}(?= )")
 _NEXT_FIELD = re.compile(rf"(?:(?<=[\s；;|｜])|(?P<close>(?<=[，,。\d）)])))(?={FIELD.pattern})")
@@ -148,9 +156,9 @@ def _classified(text: str, pieces: Iterator[Piece]) -> Iterator[Piece]:
             table.close()
 
 
-def _level(text: str, block: Block | None) -> int:
-    number = block and NUMBERED.match(text, block.start, block.end)
-    return _NUMBERS + (number.lastindex or 0) if number else 0
+def _level(text: str, block: Block) -> int:
+    """By the number that the line begins with or, as in Word, that the format gives it."""
+    return number_level(text, block.start, block.end) or block.level
 
 
 def _line(text: str, block: Block, last: Block | None, after: Block | None) -> Block:
@@ -162,7 +170,11 @@ def _line(text: str, block: Block, last: Block | None, after: Block | None) -> B
     kind: BlockKind = "paragraph"
     if hashes := _HASHES.match(line):
         kind, level = "heading", hashes.end()
-    elif block.kind == "item" or level == _BULLET or (DATED.match(line) and length <= _LONGEST_LEAD_IN):
+    elif (
+        (block.kind == "item" and not block.level)
+        or level == _BULLET
+        or (DATED.match(line) and length <= _LONGEST_LEAD_IN)
+    ):
         kind = "item"
     elif level:
         # With nothing under it, a short numbered line is one of a list.
@@ -171,13 +183,30 @@ def _line(text: str, block: Block, last: Block | None, after: Block | None) -> B
         titled = length <= _LONGEST_NUMBERED and not _SENTENCE.search(line) and line[-1] not in "：:"
         kind = "heading" if titled and not listed else "item"
     elif length <= _LONGEST_HEADING and not _NOT_IN_HEADING.search(line) and not _TABLE_NOTE.fullmatch(line):
+        if name := bare_field_name(line):
+            spans = (block.start, block.start + name.end(1)), trimmed(text, block.start + name.end(), block.end)
+            return Block("field", block.start, block.end, cells=spans)
         if _LEADS_IN.search(line):
             kind = "paragraph"
         elif last and (introduced or (listing and last.end - last.start < 20 and block.start - last.end < 2)):
             kind = "item"
-        elif after and not (last and last.kind == "row" and after.kind == "row" and length < 10):
+        elif after and not (last and (_STATES_A_FACT.search(line) or _interrupts(text, block, last, after))):
             kind, level = "heading", _UNNUMBERED if last else 0
     return block if kind == "paragraph" else Block(kind, block.start, block.end, level)
+
+
+def _interrupts(text: str, block: Block, last: Block, after: Block) -> bool:
+    """Whether a bare line, such as a page's running head, stands in the middle of a table or a sentence."""
+    if last.kind == "row":
+        return after.kind == "row" and block.end - block.start < 10
+    ending = text[max(last.start, last.end - _LONGEST_NUMBERED) : last.end]
+    unfinished = last.kind == "paragraph" and "，" in ending and ending[-1].isalnum()
+    return (
+        unfinished
+        and after.kind == "paragraph"
+        and not _level(text, after)
+        and text.count("\n", last.end, after.start) == 2
+    )
 
 
 def _fields(text: str, passage: Passage) -> list[Piece]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from zhrel.records import Span
-from zhrel.text.marks import DATED, NUMBERED, field_name
+from zhrel.text.marks import DATED, NUMBERED, bare_field_name, field_name
 
 _BREAKS = "\r\n\v\f\x85\u2028\u2029"
 _LINE = re.compile(rf"([^{_BREAKS}]*)(?:\r{{0,2}}\n|[{_BREAKS}]|\Z)")
@@ -114,8 +114,13 @@ def _career(last: _Line, line: _Line) -> bool:
     """Dated lines are often of one width and have no stops, yet each stands alone."""
     entry = bool(DATED.match(last.shown)) and not _PROSE.search(last.shown)
     if DATED.match(line.shown):
-        return entry or not _PAUSE.search(last.shown) or (line.shown[4:5] != "年" and last.shown[-1] not in "（(于从自")
-    if _YEAR.match(line.shown) and _YEAR.match(last.shown) and not _PROSE.search(last.shown):
+        ended = entry or last.shown[-1] in "；;" or not _PAUSE.search(last.shown)
+        return ended or (line.shown[4:5] != "年" and last.shown[-1] not in "（(于从自")
+    if (
+        _YEAR.match(line.shown)
+        and _YEAR.match(last.shown)
+        and (last.shown[-1] in "；;" or not _PROSE.search(last.shown))
+    ):
         return True
     cut_short = last.shown[-1] in _NEVER_LAST or last.shown.count("（") > last.shown.count("）")
     return entry and not cut_short and not (last.shown[4:5] == "年" and last.columns in _PAGE and line.stopped)
@@ -124,7 +129,8 @@ def _career(last: _Line, line: _Line) -> bool:
 def _form(last: _Line, line: _Line) -> bool:
     if field_name(last.shown):
         return bool(field_name(line.shown)) or (last.columns < _PAGE.start and not _PAUSE.search(last.shown))
-    return bool(field_name(line.shown)) and not _PAUSE.search(last.shown)
+    named = field_name(line.shown) or (bare_field_name(last.shown) and bare_field_name(line.shown))
+    return bool(named) and not _PAUSE.search(last.shown)
 
 
 def _broken_off(last: _Line, line: _Line, seen: bool) -> bool:
@@ -146,10 +152,16 @@ def _broken_off(last: _Line, line: _Line, seen: bool) -> bool:
     return bool(goes_on and re.search("[，。；、]", last.shown))
 
 
+def _is_section(line: _Line) -> bool:
+    return bool(_ITEM.match(line.shown) and _SECTION.fullmatch(line.shown)) and not _PAUSE.search(line.shown)
+
+
 def _continues(run: list[_Line], line: _Line) -> bool:
     last = run[-1]
     ended = last.stopped and line.shown[0] not in "”’」』"
     if ended or not _may_follow(last, line) or not _NARROWEST <= run[0].length <= _WIDEST:
+        return False
+    if len(run) == 1 and _is_section(last) and _PAUSE.search(line.shown):
         return False
     # A line stops short when the next word does not fit; to a program that breaks at spaces, Chinese is one long word.
     at_space = len(run) > 1 and (last.shown[-1].isascii() or line.shown[0].isascii())

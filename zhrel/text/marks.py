@@ -1,6 +1,7 @@
 """What shows a line or a cell for what it is: its number, its date, or a word that names a field or a column."""
 
 import re
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -25,14 +26,22 @@ NUMBERED = re.compile(
     re.VERBOSE,
 )
 """The marks that number headings and items, a group for each, from the outermost to a bullet."""
+FIRST_NUMBER_LEVEL = 10
+"""A format's own headings have the levels below it."""
 DATED = re.compile(
     r"[（(]?(?:[其期]间[：:，]?)?(?:19|20)\d\d"
-    r"(?:[.．/]\d\d?(?![\d%万亿元])|(?: ?年(?: ?\d\d? ?月)?)? ?(?:[-—–－―~～至]|(?<=[年月])\s+[^\d\s]))"
+    r"(?:[.．/]\d\d?(?![\d%万亿元])|(?: ?年(?: ?\d\d? ?月?)?)? ?(?:[-—–－―~～至]|(?<=[年月])\s+[^\d\s]))"
 )
 """How a line of a career begins."""
 
 _NAME = r"(?:[一-鿿][ \u3000]{1,6}){1,5}[一-鿿]|[一-鿿A-Za-z][一-鿿A-Za-z/、（）()]{1,19}"
 FIELD = re.compile(rf"(?:\*\*|【)?({_NAME})(?:\*\*|】)?[ \u3000]?[：:](?!//)(?:\*\*)?")
+_SPACED_FIELD = re.compile(r"([一-鿿][ \u3000]{1,6}[一-鿿]|[一-鿿]{2,8})[ \u3000]+(?=\S+\Z)")
+_RUN_ON_FIELD = re.compile(
+    "((?:企业|公司|[中英]文)名称|(?:企业|公司)类型|法定代表人|执行事务合伙人|实际控制人|控股股东|(?:注册|实收)资本"
+    "|[成设]立(?:时间|日期)|(?:注册|办公)地[址点]?|住所[地]?|经营范围|主营业务)(?![的及和与或为是、（(地址点])"
+)
+_TOPIC = re.compile("情况|变[更化动]|[简介][介绍]|[认确][定认]|承诺|概[况述]|控制|持[有股]|变迁|沿革|分析")
 _INTRODUCES = re.compile(
     "(?:[说說道问問答是为為有]|表示|指出|认为|認為|承诺|强调|如下|包括|其中|[其期]间|[^名简簡全]称|消息|提示)$"
 )
@@ -59,6 +68,12 @@ _NAME_COLUMNS = (
     re.compile("姓名|名称|名字|中文名|人物|name|姓名[/或]名称|名称[/或]姓名"),
     re.compile("(?!.*(?:曾用|英文|配偶|父|母(?!公司)|人姓名)).*(?:姓名|名称)|[片书剧歌]名|股东|关联方|子公司"),
 )
+
+
+def number_level(text: str, start: int = 0, end: int = sys.maxsize) -> int:
+    """How far in the kind of number that begins a line stands, or 0."""
+    number = NUMBERED.match(text, start, end)
+    return FIRST_NUMBER_LEVEL + (number.lastindex or 0) if number else 0
 
 
 def header_text(cell: str) -> str:
@@ -95,3 +110,11 @@ def field_name(line: str) -> re.Match[str] | None:
         return None
     brief = len(header_text(found[1])) <= 8 and len(value) <= 40 and not re.search("[，。！？“]", value)
     return found if brief or is_label(found[1]) else None
+
+
+def bare_field_name(line: str) -> re.Match[str] | None:
+    """The start of a short line such as `籍贯 杭州` or, as a table copied from a PDF leaves it, `注册资本500万元`."""
+    spaced = _SPACED_FIELD.match(line)
+    found = spaced if spaced and is_label(spaced[1]) else _RUN_ON_FIELD.match(line)
+    value = line[found.end() :].strip() if found else ""
+    return found if len(value) > 1 and not is_label(value) and not _TOPIC.search(value) else None

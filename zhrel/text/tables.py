@@ -30,7 +30,7 @@ def tabbed_row(text: str, start: int, end: int) -> Block:
 
 def subject_name(cell: str) -> str:
     """The name in a name column's cell, which may be wrapped or spaced out."""
-    name = without_noise(without_radicals(" ".join(_WRAP.sub("", cell[: 3 * _LONGEST_NAME]).split())))
+    name = without_noise(without_radicals(" ".join(_WRAP.sub("", cell[: 3 * _LONGEST_NAME]).split()))).strip()
     return name if len(name) <= _LONGEST_NAME and name.strip("-—–/") else ""
 
 
