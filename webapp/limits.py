@@ -5,6 +5,7 @@ from werkzeug.exceptions import HTTPException
 MAX_BODY = 32 * 2**20
 MAX_CHARACTERS = 500_000
 MAX_DOCUMENTS = 20_000
+MAX_SCANS = 30
 MAX_RECEIVED = 4 * MAX_BODY
 """A body up to this size is received before it is refused, so that the form can give the user's text back."""
 

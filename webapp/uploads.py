@@ -1,6 +1,7 @@
 """Reads an uploaded file, and says in Chinese why it cannot be read."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from zhrel.errors import MissingExtraError, ZhrelError
 from zhrel.reading.errors import ReadError
@@ -9,21 +10,22 @@ from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
 
 from .lanes import Lanes
-from .limits import check_size
+from .limits import MAX_SCANS, check_size
 
 _CAUSES = {
     "empty": "文件里没有文字。",
     "encoding": "认不出文件的编码。请在“更多选项”里选择编码，或者把文件另存为 UTF-8。",
     "binary": "这不是文本文件。",
-    "picture": "这是一张图片。请先用文字识别（OCR）软件把它转成文字。",
-    "scanned": "这份 PDF 是扫描件，里面只有图片。请先用文字识别（OCR）软件把它转成文字。",
+    "picture": "不支持这种图片格式。请把它另存为 PNG、JPEG 或 PDF。",
+    "scanned": "这份 PDF 是扫描件，认不出里面的文字。请重新扫描得清楚一些。",
+    "skipped": "没有找到可以读取的文字。",
     "old-format": "这是旧版的文件格式。请用 Word、Excel 或 WPS 把它另存为 .docx 或 .xlsx。",
     "unsupported": f"不支持这种格式。可以读取的有：{' '.join(SUFFIXES)}。",
     "encrypted": "文件有密码保护。请去掉密码后再试。",
     "damaged": "文件已经损坏，或者内容与扩展名不符。请重新保存一份再试。",
     "column": "不知道该读哪一列。请在“更多选项”里填写列名。",
     "record": "文件里有一条记录的格式不对，位置见下面的说明。",
-    "too-large": "文件展开后太大，或者嵌套太深。请分成几份再试。",
+    "too-large": "文件展开后太大、扫描页太多，或者嵌套太深。请分成几份再试。",
 }
 
 
@@ -35,6 +37,7 @@ def read_upload(data: bytes, name: str, options: ReadOptions, lanes: Lanes) -> t
         unread.append(problem)
         check_size(0, len(unread))
 
+    options = replace(options, most_scans=MAX_SCANS)
     documents = lanes.for_file(len(data)).run(_within_limits(read_bytes(data, name, options, report=report)))
     if not documents:
         raise next((problem for problem in unread if not is_notice(problem)), unread[0])

@@ -50,7 +50,7 @@ def test_the_parts_of_a_long_text_add_up_to_it(text):
         (b"\xef\xbb\xbf \r\n", "a.txt", "empty"),
         (b"<script>x</script>", "a.html", "empty"),
         (b"text\n", "a.csv", "empty"),
-        (b"\x89PNG\r\n\x1a\n", "a.txt", "picture"),
+        (b"GIF89a", "a.txt", "picture"),
         (b"RIFF", "a.WEBP", "picture"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "a.docx", "old-format"),
         (b"x", "a.doc", "old-format"),
@@ -96,7 +96,7 @@ def test_a_missing_extra_is_named(name, module, monkeypatch):
 
 
 def test_a_folder_is_read_in_order_without_its_clutter(tmp_path):
-    names = ["b.txt", "a.html", "子 目录/c.MD", "old.doc", "a_files/frame.html", ".git/x.txt", "~$b.docx", "logo.png"]
+    names = ["b.txt", "a.html", "子 目录/c.MD", "old.doc", "a_files/frame.html", ".git/x.txt", "~$b.docx", "logo.gif"]
     for name in names:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(FIRST, encoding="utf-8")

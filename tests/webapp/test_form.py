@@ -65,7 +65,7 @@ def test_a_table_is_read_from_the_column_and_in_the_encoding_chosen(client):
         ({"threshold": "高"}, None, 400, "阈值"),
         ({"threshold": "nan"}, None, 400, "阈值"),
         ({"text": "字" * (limits.MAX_CHARACTERS + 1)}, None, 413, "文本太长"),
-        ({}, (b"\x89PNG\r\n\x1a\n" + bytes(64), "a.png"), 400, "图片"),
+        ({}, (b"GIF89a" + bytes(64), "a.gif"), 400, "图片"),
         ({"text_column": "正文"}, (TABLE, "a.csv"), 400, "标题、摘要"),
         ({"subject_column": "姓名"}, (TABLE, "a.csv"), 400, "标题、摘要"),
         ({"encoding": "none"}, (TABLE, "a.txt"), 400, "编码"),

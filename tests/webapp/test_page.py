@@ -116,7 +116,7 @@ def test_errors_leave_the_text_in_the_form(site, visit, tmp_path):
     page = visit(site)
     paste(page, SENTENCE)
     expect(page.get_by_label(FACT)).to_be_visible()
-    upload(page, "照片.png", b"\x89PNG\r\n\x1a\n" + bytes(64))
+    upload(page, "照片.gif", b"GIF89a" + bytes(64))
     expect(page.get_by_role("alert")).to_contain_text("图片")
     expect(page.get_by_label(FACT)).to_have_count(0)
     (tmp_path / "大.txt").write_bytes(bytes(limits.MAX_BODY + 1))

@@ -3,6 +3,7 @@
 import re
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -137,7 +138,7 @@ def analyze(
         raise InputError(f"unknown format {format!r}; choose jsonl or conllu")
     reporter = Reporter(redraw=sys.stderr.isatty(), quiet=sys.stdout.isatty())
     reading = _reading(encoding, text_column, id_column, input_format, in_parts=True)
-    documents = read_files(_files(paths, reporter), reading, reporter.problem)
+    documents = read_files(_files(paths, reporter), replace(reading, progress=reporter.show), reporter.problem)
     analyser = Analyser(ltp, dictionary=dictionary, segmenter=segmenter, device=device)
     last = None
     for number, sentence in enumerate(analysed_sentences(analyser, documents), 1):

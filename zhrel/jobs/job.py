@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
@@ -111,8 +111,9 @@ class Job:
                 self._failed_files.add(source)
             self.reporter.problem(problem)
 
+        reading = replace(self.reading, progress=self.reporter.show)
         for source in self.files:
-            yield from noting_no_chinese(read_files([source], self.reading, partial(report, source)), self.reporter.say)
+            yield from noting_no_chinese(read_files([source], reading, partial(report, source)), self.reporter.say)
 
     def _results(self, work: Work) -> Iterator[Result]:
         anything = False

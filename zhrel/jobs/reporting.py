@@ -32,11 +32,13 @@ class Reporter:
     def advance(self, source: str, characters: int, finished: bool) -> None:
         self.characters += characters
         self.documents += finished
+        rate = self.characters / max(1, time.monotonic() - self._start)
+        self.show(f"{self.documents:,} documents done, {self.characters:,} characters ({rate:,.0f}/s), in {source}")
+
+    def show(self, status: str) -> None:
         now = time.monotonic()
         if now < self._due or self._quiet:
             return
-        rate = self.characters / (now - self._start)
-        status = f"{self.documents:,} documents done, {self.characters:,} characters ({rate:,.0f}/s), in {source}"
         if self._redraw:
             from rich.cells import set_cell_size
 

@@ -9,10 +9,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
-from zhrel.errors import InputError, ZhrelError
+from zhrel.errors import InputError, MissingExtraError, ZhrelError
 from zhrel.reading.decoding import peek
 from zhrel.reading.errors import Item, ReadError
-from zhrel.reading.kinds import READERS, UNREAD_DOCUMENTS, extension, format_of
+from zhrel.reading.kinds import PICTURES, READERS, UNREAD_DOCUMENTS, extension, format_of, has_ocr
 from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
 
@@ -48,6 +48,7 @@ def find_files(paths: Iterable[str | os.PathLike[str]], report: Report = strictl
 def _walk(folder: str, report: Report) -> list[str]:
     found: list[str] = []
     others: list[str] = []
+    wanted = {*READERS, *UNREAD_DOCUMENTS}.difference(() if has_ocr() else PICTURES)
     root, seen = Path(folder).resolve(), set()
     for parent, folders, names in os.walk(
         os.path.normpath(folder),
@@ -65,11 +66,12 @@ def _walk(folder: str, report: Report) -> list[str]:
         assets = {f"{Path(name).stem}_files" for name in names if extension(name) in ("html", "htm")}
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in {"__MACOSX", *assets})
         for name in sorted(name for name in names if not name.startswith((".", "~$"))):
-            wanted = extension(name) in READERS or extension(name) in UNREAD_DOCUMENTS
-            (found if wanted else others).append(os.path.join(parent, name))
+            (found if extension(name) in wanted else others).append(os.path.join(parent, name))
     if others:
         listed = ", ".join(others[:5]) + (f" and {len(others) - 5} more" if len(others) > 5 else "")
-        report(ReadError(f"skipped {listed}: pictures, or other files that are not documents", "skipped"))
+        pictures = any(extension(name) in PICTURES for name in others)
+        hint = f"; {MissingExtraError('reading pictures', 'ocr')}" if pictures else ""
+        report(ReadError(f"skipped {listed}: pictures, or other files that are not documents{hint}", "skipped"))
     if not found:
         report(ReadError(f"{folder}: no documents in this folder (zhrel reads {' '.join(SUFFIXES)})", "empty"))
     return found

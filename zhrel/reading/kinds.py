@@ -1,10 +1,13 @@
 """What a file is, by its name and its first bytes."""
 
 import re
+from importlib.util import find_spec
 from pathlib import PurePath
 
 from zhrel.reading.errors import Kind, ReadError
 
+PNG, _JPEG = b"\x89PNG", b"\xff\xd8\xff"
+PICTURES = ("png", "jpg", "jpeg")
 READERS = {
     "txt": ("plain", "read"),
     "md": ("markdown", "read"),
@@ -22,10 +25,11 @@ READERS = {
     "xlsx": ("excel", "read"),
     "xlsm": ("excel", "read"),
     "pdf": ("pdf", "read"),
+    **dict.fromkeys(PICTURES, ("picture", "read")),
 }
 """Each extension's module and function."""
 
-_PICTURE: tuple[Kind, str] = "picture", "a picture; run OCR on it first, and give zhrel the text"
+_PICTURE: tuple[Kind, str] = "picture", "a kind of picture that zhrel does not read; save it as PNG, JPEG or PDF"
 _ARCHIVE: tuple[Kind, str] = "unsupported", "an archive; unpack it, and give zhrel the folder"
 _OTHER_DOCUMENTS: dict[str, tuple[Kind, str]] = {
     "doc wps": ("old-format", "an old Word file; save it as .docx"),
@@ -40,11 +44,11 @@ UNREAD_DOCUMENTS = {suffix: why for suffixes, why in _OTHER_DOCUMENTS.items() fo
 """Formats that hold text: even in a folder, not reading one is a failure."""
 _UNREAD = (
     UNREAD_DOCUMENTS
-    | dict.fromkeys(("png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp", "heic"), _PICTURE)
+    | dict.fromkeys(("gif", "bmp", "tif", "tiff", "webp", "heic"), _PICTURE)
     | dict.fromkeys(("zip", "gz", "bz2", "xz", "7z", "rar", "tar", "tgz"), _ARCHIVE)
 )
 _SIGNATURES: dict[tuple[bytes, ...], tuple[Kind, str]] = {
-    (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"): _PICTURE,
+    (b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"): _PICTURE,
     (b"\x1f\x8b", b"Rar!\x1a", b"7z\xbc\xaf"): _ARCHIVE,
     (b"{\\rtf",): UNREAD_DOCUMENTS["rtf"],
     (b"\xd0\xcf\x11\xe0",): (
@@ -54,6 +58,10 @@ _SIGNATURES: dict[tuple[bytes, ...], tuple[Kind, str]] = {
 }
 _JSON_RECORD = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.IGNORECASE)
+
+
+def has_ocr() -> bool:
+    return all(map(find_spec, ("rapidocr", "pdfplumber")))
 
 
 def extension(name: str) -> str:
@@ -70,6 +78,8 @@ def format_of(source: str, head: bytes, chosen: str | None) -> str:
         raise ReadError(f"{source}: {why[1]}", why[0])
     if head.startswith(b"%PDF-"):
         return "pdf"
+    if head.startswith((PNG, _JPEG)):
+        return "png"
     if suffix in READERS:
         return suffix
     return "jsonl" if _JSON_RECORD.match(head) else "html" if _WEB_PAGE.match(head) else "txt"

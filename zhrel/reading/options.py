@@ -1,9 +1,11 @@
 """How the user wants files read."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from zhrel.errors import InputError
+from zhrel.reading import limits
 
 RELATION_COLUMNS = (
     *("籍贯", "祖籍", "出生", "国籍", "民族", "毕业", "配偶", "父亲", "母亲", "职务", "任职", "工作单位"),
@@ -24,6 +26,10 @@ class ReadOptions:
     subject_column: str | None = None
     relation_columns: tuple[str, ...] = RELATION_COLUMNS
     """A sheet with no text column is read as a table if a header holds one of these words."""
+    most_scans: int = limits.SCANS
+    """The pages of one PDF that may need OCR."""
+    progress: Callable[[str], None] | None = None
+    """Is told of each page before OCR, which takes seconds."""
 
     def __post_init__(self) -> None:
         try:

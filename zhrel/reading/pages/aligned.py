@@ -1,19 +1,25 @@
 """Tables with no upright rules, known by how their text lines up."""
 
 import re
-from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
-from zhrel.reading.pages.page import FIGURE, Box, Cell, Line, Table, bands, fills
+from zhrel.reading.pages.alignment import (
+    MOST_COLUMNS,
+    Band,
+    Column,
+    columns_under,
+    drawn_columns,
+    narrowed,
+    paired,
+    parted,
+    text_columns,
+)
+from zhrel.reading.pages.page import FIGURE, HAN, Box, Cell, Line, Table, bands, fills
 from zhrel.text.marks import DATED, NUMBERED, field_name
 
-_HAN = re.compile("[一-鿿]")
-_MOST_COLUMNS = 60
+_INTRODUCES = re.compile("^单位：|如下|下表")
 _MOST_LINES = 5000
-
-Band = list[Line]
-Column = list[float]
 
 
 def aligned_tables(lines: Sequence[Line], rules: Sequence[Box]) -> list[Line | Table]:
@@ -47,7 +53,7 @@ def _mended(band: Band) -> Band:
     mended = band[:1]
     for before, line in pairwise(band):
         last, gap = mended[-1], (line.left - mended[-1].right) / line.size
-        spread = len(before.text) == 1 and _HAN.match(before.text) and _HAN.fullmatch(line.text.rstrip("：:"))
+        spread = len(before.text) == 1 and HAN.match(before.text) and HAN.fullmatch(line.text.rstrip("：:"))
         marked = len(mended) == 1 and (NUMBERED.fullmatch(last.text + " ") or NUMBERED.fullmatch(last.text))
         paused = last.text[-1] in "，。、；：:" or (len(band) == 2 and last.text.isdecimal() and len(last.text) < 3)
         if _beside(last, line) and gap < (1.3 if spread else 4 if marked else 1.5 if paused else 0.3):
@@ -79,14 +85,10 @@ def _gap(upper: Band, lower: Band) -> float:
     return (min(line.top for line in lower) - max(line.bottom for line in upper)) / lower[0].size
 
 
-def _under(line: Line, columns: Sequence[Column]) -> list[int]:
-    return [at for at, (left, right) in enumerate(columns) if min(right, line.right) - max(left, line.left) > 1]
-
-
 def _end(rest: list[Band], start: int, rules: Sequence[Box]) -> int:
     """Where the rows stop. A lone line is one of them if it keeps to a column, and is not the next heading."""
     end = start + 1
-    columns = _columns(rest[start:end])
+    columns = text_columns(rest[start:end])
     for at in range(start + 1, len(rest)):
         band, gap = rest[at], _gap(rest[at - 1], rest[at])
         ruled = _ruled_between(rest[at - 1], band, rules)
@@ -94,10 +96,14 @@ def _end(rest: list[Band], start: int, rules: Sequence[Box]) -> int:
             return at if ruled else end
         if _has_cells(band):
             end = at + 1
-            columns = _columns(rest[max(start, at - 8) : end])
+            columns = text_columns(rest[max(start, at - 8) : end])
             continue
         line = band[0]
-        if len(_under(line, columns)) > 1 or line.size > 1.1 * rest[start][0].size or line.text.startswith("单位："):
+        if (
+            len(columns_under(line, columns)) > 1
+            or line.size > 1.1 * rest[start][0].size
+            or _INTRODUCES.search(line.text)
+        ):
             return at if ruled and at > start + 1 else end
         if end == at and gap < 0.9 and not ruled and _wraps(rest[at - 1], band, columns):
             end = at + 1
@@ -122,55 +128,31 @@ def _opens(rest: list[Band], start: int, end: int, found: list[Line | Table], ru
     return under_rule and narrow and _gap(above, rest[start]) < 1.5 and not _ruled_between(above, rest[start], rules)
 
 
-def _columns(rows: Sequence[Band]) -> list[Column]:
-    """The stretches that text covers. The fullest rows come first, so that a line across two joins neither."""
-    columns: list[Column] = []
-    for band in sorted(rows, key=lambda band: -1 - sum(other.left > one.right for one, other in pairwise(band))):
-        for line in sorted(band, key=lambda line: line.right - line.left):
-            under = _under(line, columns)
-            if not under and len(columns) <= _MOST_COLUMNS:
-                columns.insert(bisect(columns, [line.left]), [line.left, line.right])
-            elif len(under) == 1:
-                column = columns[under[0]]
-                column[:] = min(column[0], line.left), max(column[1], line.right)
-    return columns
-
-
-def _parted(line: Line, columns: Sequence[Column]) -> Iterator[Line]:
-    """Cells that almost touch were read as one line."""
-    for one, other in pairwise(_under(line, columns)):
-        low, high = columns[one][1] - line.size / 2, columns[other][0] + line.size / 2
-        gaps = [
-            (line.edges[2 * at] - line.edges[2 * at - 1] + (line.text[at] == " ") * line.size, at)
-            for at in range(1, len(line.text))
-            if low <= line.edges[2 * at] and line.edges[2 * at - 1] <= high
-        ]
-        if gaps and max(gaps)[0] > line.size / 10 and len(parts := line.cut(max(gaps)[1])) == 2:
-            yield parts[0]
-            line = parts[1]
-    yield line
-
-
 def _wraps(upper: Band, lower: Band, columns: Sequence[Column]) -> bool:
     """Whether each line of `lower` stands under a line that has filled its column."""
     full = {
         at
         for line in upper
-        for at in _under(line, columns)
+        for at in columns_under(line, columns)
         if fills(line, columns[at][1] - columns[at][0]) and len(line.text) > 2 and not FIGURE.fullmatch(line.text)
     }
-    return all(not full.isdisjoint(_under(line, columns)) and not NUMBERED.match(line.text) for line in lower)
+    return all(not full.isdisjoint(columns_under(line, columns)) and not NUMBERED.match(line.text) for line in lower)
 
 
 def _table(rows: list[Band], rules: Sequence[Box]) -> Table | None:
     if (len(rows) < 2 and len(rows[0]) < 3) or sum(map(len, rows)) > _MOST_LINES:
         return None
-    columns = _columns(rows)
-    rows = [[part for line in band for part in _parted(line, columns)] for band in rows]
-    columns = _paired(_columns(rows), rows)
+    drawn = drawn_columns(rows, rules)
+    return (_in_columns(rows, rules, drawn) if drawn else None) or _in_columns(rows, rules, [])
+
+
+def _in_columns(rows: list[Band], rules: Sequence[Box], drawn: list[Column]) -> Table | None:
+    columns = drawn or text_columns(rows)
+    rows = [[part for line in band for part in parted(line, columns)] for band in rows]
+    columns = narrowed(drawn, rows) or paired(text_columns(rows), rows)
     lines = sorted((line for band in rows for line in band), key=lambda line: line.order)
-    places = [_under(line, columns) for line in lines]
-    if not 2 <= len(columns) <= _MOST_COLUMNS or not all(places) or 4 * sum(len(at) > 1 for at in places) > len(lines):
+    places = [columns_under(line, columns) for line in lines]
+    if not 2 <= len(columns) <= MOST_COLUMNS or not all(places) or 4 * sum(len(at) > 1 for at in places) > len(lines):
         return None
     by_columns = len(rows) > 2 and all(one[0] <= other[0] for one, other in pairwise(places))
     if by_columns and any("。" in line.text for line in lines):
@@ -182,27 +164,10 @@ def _table(rows: list[Band], rules: Sequence[Box]) -> Table | None:
     return Table(cells, columns[0][0], top, columns[-1][1], bottom)
 
 
-def _paired(columns: list[Column], rows: list[Band]) -> list[Column]:
-    """A centred header may miss the short values under it, and seem a column of its own."""
-    places = [[_under(line, columns) for line in band] for band in rows]
-    alone = [{under[0] for under in band if len(under) == 1} for band in places]
-    paired = columns[:1]
-    for at in range(1, len(columns)):
-        beside = sum(at - 1 in row and at in row for row in alone)
-        across = sum(at - 1 in under and at in under for band in places for under in band)
-        fresh = paired[-1] is columns[at - 1]
-        headless = len(rows) > 2 and any(not any(one in row for row in alone[1:]) for one in (at - 1, at))
-        if across > 2 * beside + (beside > 0) or (not beside and headless and fresh):
-            paired[-1] = [paired[-1][0], columns[at][1]]
-        else:
-            paired.append(columns[at])
-    return paired
-
-
 def _rows(rows: list[Band], columns: list[Column], rules: Sequence[Box], by_columns: bool) -> list[Band]:
     """Joins the bands over which a cell wraps."""
-    used = [{at for line in band for at in _under(line, columns)} for band in rows]
-    figures = [{_under(line, columns)[0] for line in band if FIGURE.fullmatch(line.text)} for band in rows]
+    used = [{at for line in band for at in columns_under(line, columns)} for band in rows]
+    figures = [{columns_under(line, columns)[0] for line in band if FIGURE.fullmatch(line.text)} for band in rows]
     ruled = [_ruled_between(upper, lower, rules) for upper, lower in pairwise(rows)]
     usual = sorted(map(len, used))[3 * len(used) // 4]
     partial = [
@@ -216,13 +181,18 @@ def _rows(rows: list[Band], columns: list[Column], rules: Sequence[Box], by_colu
         woven = min(line.order for line in lower) < max(line.order for line in joined[-1])
         if ruled[at] or numbered & figures[at + 1]:
             same = False
+        elif gaps[at] < 0.3 and used[at].isdisjoint(used[at + 1]):
+            # A cell of one line is centred beside one of two.
+            same = True
         elif (wrapped and woven and not by_columns) or 3 * sum(ruled) > max(6, len(rows)) or ruled[:2] == [at, 1]:
             same = True
         elif partial[at + 1] and _wraps(upper, lower, columns):
             same = wrapped or at + 1 == len(gaps) or gaps[at] <= gaps[at + 1] + 0.1
         else:
             alone = partial[at] and len(joined[-1]) == len(upper)
-            same = alone and _wraps(upper, [line for line in lower if used[at] & {*_under(line, columns)}], columns)
+            same = alone and _wraps(
+                upper, [line for line in lower if used[at] & {*columns_under(line, columns)}], columns
+            )
             same = same and (wrapped or not at or gaps[at] < gaps[at - 1] - 0.1)
         if not same:
             joined.append([])
@@ -237,7 +207,7 @@ def _cells(row: Band, columns: list[Column]) -> list[Cell]:
     sides = [*(left for left, _ in columns), columns[-1][1]]
     cells = [Cell(*pair, right - left) for pair, (left, right) in zip(pairwise(sides), columns, strict=True)]
     for line in row:
-        for at in _under(line, columns):
+        for at in columns_under(line, columns):
             cells[at].lines.append(line)
     merged = cells[:1]
     for cell in cells[1:]:

@@ -68,6 +68,10 @@ def _margins(lines: list[Line], page: Page) -> list[float]:
     mirrored = page.width - min((line.left for line in lines), default=0)
     mirrored = max(mirrored, 0.75 * page.width)
     unfinished = [line for line in lines if not _STOP_AT_END.search(line.text) and len(line.text) > 8]
+    # A scan or a screenshot is seldom centred.
+    widest = max((line.right for line in lines), default=0)
+    if any(widest - line.right < line.size and "，" in line.text[:-1] and len(line.text) > 24 for line in unfinished):
+        mirrored = min(mirrored, widest) if widest > 0.75 * page.width else mirrored
     if not any("。" in line.text for line in unfinished):
         return [mirrored]
     edges = Counter(round(line.right / 6) * 6 for line in unfinished)

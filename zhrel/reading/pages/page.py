@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 EDGE = 0.12
 """The share of a page's height, at its top and bottom, where running heads and stamps are looked for."""
+SHORT_SIDE = 1800
+"""The pixels across a picture that are enough for OCR: A4 at 220 dpi."""
+HAN = re.compile("[一-鿿]")
 FIGURE = re.compile(r"[-+(（]?\d[\d,.，]*[)）]?[%％]?|[-—–/]+")
 
 
@@ -15,6 +18,17 @@ class Box(NamedTuple):
     top: float
     right: float
     bottom: float
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+    def meets(self, other: "Box") -> bool:
+        return (
+            self.left <= other.right
+            and other.left <= self.right
+            and self.top <= other.bottom
+            and other.top <= self.bottom
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,9 +97,16 @@ class Page:
     lines: list[Line]
     rules: list[Box]
     """Level and upright strokes, with no thickness."""
+    tints: list[Box] = field(default_factory=list)
+    """The upper and lower edges of shaded areas, which part rows as rules do."""
     tables: list[Table] = field(default_factory=list)
     scanned: bool = False
-    """Whether it is a picture whose text has not been read."""
+    """Whether it is a picture with text that has not been read."""
+
+    @property
+    def characters(self) -> int:
+        cells = {cell for table in self.tables for row in table.rows for cell in row}
+        return sum(len(line.text) for lines in (self.lines, *(cell.lines for cell in cells)) for line in lines)
 
     def at_edge(self, line: Line, share: float = EDGE) -> bool:
         return not share < line.middle / self.height < 1 - share
@@ -107,6 +128,11 @@ def bands(lines: Iterable[Line]) -> list[list[Line]]:
 def fills(line: Line, width: float) -> bool:
     """Whether one more character would not have fitted."""
     return line.right - line.left + 1.1 * line.size > width
+
+
+def keeps_space(before: str, after: str, gap: float) -> bool:
+    """Typesetters pad the places where Chinese meets digits or letters. The gap is in characters."""
+    return max(before, after) < "\u2e80" or (min(before, after) >= "\u2e80" and gap > 0.45)
 
 
 def space_at_wrap(last: str, text: str) -> str:

@@ -7,35 +7,46 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from zhrel.reading import limits
 from zhrel.reading.errors import ReadError
-from zhrel.reading.pages.page import Page
+from zhrel.reading.pages.page import SHORT_SIDE, Page
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _OVER_LIMIT, _PASSWORD, _DAMAGED = 10, 11, 12
 
 
 def drawn_pages(file: BinaryIO, source: str) -> Generator[Page, None, None]:
-    command = [sys.executable, "-P", "-m", __name__]
+    return _answers(file, source, [])
+
+
+def pictures(file: BinaryIO, source: str, indices: Sequence[int]) -> Generator["Image", None, None]:
+    return _answers(file, source, indices)
+
+
+def _answers(file: BinaryIO, source: str, to_render: Sequence[int]) -> Generator[Any, None, None]:
+    command = [sys.executable, "-P", "-m", __name__, *map(str, to_render)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as child:
         assert child.stdin and child.stdout
-        done = 0
+        number = 1
         try:
+            file.seek(0)
             with suppress(BrokenPipeError), child.stdin:
                 shutil.copyfileobj(file, child.stdin)
             count = pickle.load(child.stdout)
-            if count > limits.PAGES:
-                raise ReadError(f"{source}: over the limit of {limits.PAGES:,} pages; split it", "too-large")
-            while done < count:
+            limits.at_most(count, limits.PAGES, source, "pages")
+            for index in to_render or range(count):
+                number = index + 1
                 yield pickle.load(child.stdout)
-                done += 1
         except (EOFError, pickle.UnpicklingError):
-            raise _failure(child.wait(), source, done + 1) from None
+            raise _failure(child.wait(), source, number) from None
         finally:
             child.kill()
 
@@ -61,8 +72,8 @@ class _Watch(threading.Thread):
         self._most = self._process.memory_info().rss + limits.PAGE_MEMORY
         self._deadline = time.process_time() + limits.PAGE_SECONDS
 
-    def turn_page(self) -> None:
-        self._deadline = min(self._deadline + limits.MEAN_PAGE_SECONDS, time.process_time() + limits.PAGE_SECONDS)
+    def allow(self, seconds: float) -> None:
+        self._deadline = min(self._deadline + seconds, time.process_time() + limits.PAGE_SECONDS)
 
     def run(self) -> None:
         while time.process_time() < self._deadline and self._process.memory_info().rss < self._most:
@@ -75,10 +86,16 @@ def _send(message: Any) -> None:
     sys.stdout.buffer.flush()
 
 
-def _serve() -> None:
+def _picture(page: Any) -> "Image":
+    width, height = (max(1, side) for side in page.get_size())
+    scale = min(SHORT_SIDE / min(width, height), 10 * SHORT_SIDE / max(width, height))
+    return page.render(scale).to_pil().convert("RGB")
+
+
+def _serve(to_render: list[int]) -> None:
     import pypdfium2 as pdfium
 
-    from zhrel.reading.pages.drawing import Drawing
+    from zhrel.reading.pages.drawing import drawn_page
 
     data = sys.stdin.buffer.read()
     watch = _Watch()
@@ -88,15 +105,16 @@ def _serve() -> None:
             count = len(pdf)
         _send(count)
         # PDFium keeps all that it has parsed until the document is closed.
-        for first in range(0, count, 20):
+        wanted, at_once = (to_render, 1) if to_render else (range(count), 20)
+        for first in range(0, len(wanted), at_once):
             with closing(pdfium.PdfDocument(data)) as pdf:
-                for index in range(first, min(first + 20, count)):
+                for index in wanted[first : first + at_once]:
                     with closing(pdf[index]) as page:
-                        _send(Drawing(page).page())
-                    watch.turn_page()
+                        _send(_picture(page) if to_render else drawn_page(page))
+                    watch.allow(limits.PAGE_SECONDS if to_render else limits.MEAN_PAGE_SECONDS)
     except pdfium.PdfiumError as error:
         sys.exit(_PASSWORD if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD else _DAMAGED)
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(list(map(int, sys.argv[1:])))

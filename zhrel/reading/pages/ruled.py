@@ -15,10 +15,10 @@ _MOST_CROSSINGS = 6000
 
 
 def take_ruled_tables(page: Page) -> None:
-    """Moves the lines that stand in a grid to `page.tables`, and leaves only the level rules, joined up."""
+    """Moves the lines that stand in a grid to `page.tables`, and leaves the level rules and tints outside them."""
     upright = any(rule.left == rule.right for rule in page.rules)
     grids = _grids(page.rules) if upright and page.lines else []
-    page.rules = [rule for rule in page.rules if rule.top == rule.bottom]
+    page.rules = [rule for rule in (*page.rules, *page.tints) if rule.top == rule.bottom]
     for boxes in grids:
         table, rest = _filled([Box(*box) for box in boxes], page.lines)
         if table:
@@ -43,10 +43,21 @@ def _grids(rules: Sequence[Box]) -> list[list[Any]]:
     upright = [rule for rule in rules if rule.top != rule.bottom]
     if len(level) * len(upright) > 50 * _MOST_CROSSINGS:
         return []
-    flipped = [[Box(top, left, bottom, right) for left, top, right, bottom in each] for each in (upright, level)]
-    lids = [Box(top, left, bottom, right) for left, top, right, bottom in _open_sides(*flipped)]
-    crossings = table.edges_to_intersections(merged([*rules, *_open_sides(level, upright), *lids]), _NEAR, _NEAR)
+    level += list(_lids(level, upright))
+    crossings = table.edges_to_intersections(merged([*level, *upright, *_open_sides(level, upright)]), _NEAR, _NEAR)
     return table.cells_to_tables(table.intersections_to_cells(crossings)) if len(crossings) <= _MOST_CROSSINGS else []
+
+
+def _lids(level: Sequence[Box], upright: Sequence[Box]) -> Iterator[Box]:
+    """Where a page cuts a table, or it has no outer border, its upright rules just end."""
+    heights = [rule.top for rule in level]
+    for rule in level:
+        across = [each for each in upright if each.top <= rule.top + _NEAR and rule.top - _NEAR <= each.bottom]
+        across = [each for each in across if rule.left + _NEAR < each.left < rule.right - _NEAR]
+        for y in (min(each.top for each in across), max(each.bottom for each in across)) if across else ():
+            nearest = min(heights, key=lambda height: abs(height - y))
+            if nearest == rule.top and abs(nearest - y) > 2 * _NEAR:
+                yield Box(rule.left, y, rule.right, y)
 
 
 def _open_sides(level: Sequence[Box], upright: Sequence[Box]) -> Iterator[Box]:
@@ -57,9 +68,10 @@ def _open_sides(level: Sequence[Box], upright: Sequence[Box]) -> Iterator[Box]:
         alike[next((key for key in alike if max(abs(key[0] - ends[0]), abs(key[1] - ends[1])) <= 2), ends)].append(rule)
     for rules in alike.values():
         for one, other in pairwise(rules):
-            between = (rule for rule in upright if rule.top < one.top + _NEAR and other.top - _NEAR < rule.bottom)
-            if any(one.left + _NEAR < rule.left < one.right - _NEAR for rule in between):
-                yield from (Box(x, one.top, x, other.top) for x in (one.left, one.right))
+            between = [rule.left for rule in upright if rule.top < one.top + _NEAR and other.top - _NEAR < rule.bottom]
+            if any(one.left + _NEAR < x < one.right - _NEAR for x in between):
+                bare = (end for end in (one.left, one.right) if all(abs(end - x) > 2 * _NEAR for x in between))
+                yield from (Box(end, one.top, end, other.top) for end in bare)
 
 
 def _filled(boxes: list[Box], lines: list[Line]) -> tuple[Table | None, list[Line]]:
