@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from zhrel.analysis.analyser import Analyser
-from zhrel.training.ltp.corpora import Annotated, dev_sentences
-from zhrel.training.ltp.scores import score
+from scripts.recipes.ltp.corpora import Annotated, dev_sentences
+from scripts.recipes.ltp.scores import score
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from zhrel.models.inputs import collate
 from zhrel.models.registry import model_class
 from zhrel.models.task import Example, Task
 from zhrel.records import Analysis, Mention, Pair
-from zhrel.training.trainer import Recipe, build_network
+from zhrel.training.pairs import Recipe, build_network
 
 NAMES = ["小雨", "阿明", "老周", "林芳", "大伟", "何静"]
 FILLERS = ["昨天", "终于", "据说", "也", "在家"]

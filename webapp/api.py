@@ -28,7 +28,7 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
     def extract() -> dict[str, Any]:
         body = _body(options=("threshold", "open", "relations"))
         documents = _documents(body)
-        findings = extractor._findings(documents, **_options(body))
+        findings = extractor.pipeline.findings(documents, **_options(body))
         found = lanes.for_documents(documents).run(finding.triples for finding in findings)
         answer: dict[str, Any] = {"triples": [triple.to_dict() for triples in found for triple in triples]}
         texts = [document.text for document in documents if document.text.strip()]
@@ -39,11 +39,13 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
     @api.post("/analyze")
     def analyze() -> dict[str, Any]:
         documents = _documents(_body(options=()))
-        return {"sentences": lanes.for_documents(documents).run(analysed_sentences(extractor._analyser, documents))}
+        return {
+            "sentences": lanes.for_documents(documents).run(analysed_sentences(extractor.pipeline.analyser, documents))
+        }
 
     @api.get("/relations")
     def relations() -> dict[str, Any]:
-        return {**extractor._reader.schema.to_dict(), "threshold": extractor.threshold}
+        return {**extractor.pipeline.schema.to_dict(), "threshold": extractor.threshold}
 
     @api.get("/health")
     def health() -> dict[str, Any]:

@@ -13,7 +13,7 @@ from zhrel import Extractor, drawing
 from zhrel.drawing.view import Annotated, build_view
 from zhrel.drawing.wording import notes, relation_label
 from zhrel.errors import ZhrelError
-from zhrel.extraction.extractor import Finding
+from zhrel.extraction.pipeline import Finding
 from zhrel.graph.identity import Identity
 from zhrel.reading.files import SUFFIXES
 from zhrel.reading.given import has_chinese
@@ -87,7 +87,7 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
             form = _form()
             threshold = _threshold(form)
             documents, unread = _documents(form, lanes)
-            findings = extractor._findings(documents, threshold=threshold, open="open" in form)
+            findings = extractor.pipeline.findings(documents, threshold=threshold, open="open" in form)
             annotated = list(_by_document(lanes.for_documents(documents).run(findings)))
         except (HTTPException, ZhrelError) as error:
             return show(form, error=in_chinese(error)), getattr(error, "code", 400)
@@ -103,7 +103,7 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
         facts = [(document, triple) for document, triples in results.get(key) for triple in triples]
         document, triple = facts[row] if row < len(facts) else abort(404)
         spans = [(end.start, end.end) for end in (triple.subject, triple.object)]
-        explanation = lanes.short.call(lambda: extractor._explain(document.text, *spans))
+        explanation = lanes.short.call(lambda: extractor.pipeline.explain(document.text, *spans))
         diagram = why.lay_out(explanation, attention=not triple.open)
         return render_template(
             "why.html",

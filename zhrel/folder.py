@@ -4,21 +4,33 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from zhrel.errors import ModelError, ZhrelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 VOCABULARY = "vocabulary.json"
+RESOLVER = "resolver.json"
 MENTIONS = "mentions"
 RECORD = "training.json"
 CURVE = "learning-curve.png"
+_SPAN_FINDER = (CONFIG, WEIGHTS, VOCABULARY, RESOLVER)
 PRETRAINED = Path(__file__).resolve().parent / "pretrained"
 DEFAULT_MODEL = PRETRAINED / "multihead"
-_SPAN_FINDER = (CONFIG, WEIGHTS, VOCABULARY, "resolver.json")
+BUNDLED_LTP = PRETRAINED / "ltp"
+
+
+class Kind(StrEnum):
+    CLASSIFIER = "classifier"
+    """Names the relation of a marked pair."""
+    PAIRWISE = "pairwise"
+    """A classifier, with a joint network in `MENTIONS` to find its pairs."""
+    JOINT = "joint"
+    """Finds mentions and relations in one pass over a sentence."""
 
 
 def locate(model: str | Path | None) -> Path:
@@ -49,12 +61,25 @@ def loading(folder: Path) -> Iterator[None]:
 
 
 def read_config(folder: Path) -> dict[str, Any]:
+    """In the present format, whichever the folder has."""
     if not (folder / CONFIG).is_file():
         raise ModelError(f"{folder}: not a model folder, as it has no {CONFIG}. Give the folder that training wrote.")
     with loading(folder):
         config: dict[str, Any] = json.loads((folder / CONFIG).read_bytes())
-        if config["format_version"] > FORMAT_VERSION:
+        if (version := config.pop("format_version")) > FORMAT_VERSION:
             raise ModelError(f"{folder}: a later zhrel saved this model. Upgrade zhrel to open it.")
+        config = _from_format_1(config, folder) if version == 1 else config
+        return config | {"kind": Kind(config["kind"])}
+
+
+def _from_format_1(config: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """It let the files tell the kind, and did not record the analyser or the encoder's name."""
+    if config.pop("per") == "sentence":
+        for relation in config["schema"]["relations"]:
+            relation["alias"] = relation["name"] == "简称"
+        config |= {"kind": Kind.JOINT, "exported": (folder / "spans.onnx").is_file()}
+    else:
+        config["kind"] = Kind.PAIRWISE if (folder / MENTIONS / CONFIG).is_file() else Kind.CLASSIFIER
     return config
 
 
@@ -63,14 +88,35 @@ def write_config(folder: Path, config: Mapping[str, Any]) -> None:
     (folder / CONFIG).write_text(text + "\n", encoding="utf-8")
 
 
+def update_config(folder: Path, **changes: Any) -> None:
+    write_config(folder, read_config(folder) | changes)
+
+
+def analyser_name(language: str, ltp: str | Path | None) -> str:
+    """How a config names the analyser that its model was trained on."""
+    if language != "zh":
+        return "spacy"
+    return "bundled" if ltp is None or Path(ltp).resolve() == BUNDLED_LTP else str(ltp)
+
+
+def check_analyser(folder: Path, ltp: str | Path | None) -> None:
+    trained_on = read_config(folder).get("analyser", "bundled")
+    if ltp is None and trained_on not in ("bundled", "spacy"):
+        raise ModelError(
+            f"{folder}: this model was trained on the analyses of another LTP model. "
+            f"Pass --ltp {trained_on} (ltp= in Python), or wherever that model now is."
+        )
+
+
 def model_files(folder: Path) -> set[Path]:
     """The files that zhrel wrote in a folder, and none if it holds no model. Whatever else lies there is the user's."""
-    config, record = _json_object(folder / CONFIG), _json_object(folder / RECORD)
-    if not {"format_version", "model"} <= config.keys() or config.get("per") not in ("pair", "sentence"):
+    try:
+        kind, record = read_config(folder)["kind"], _json_object(folder / RECORD)
+    except ModelError:
         return set()
     if {"files", "kept_seed", "seeds"} <= record.keys():
         names = {RECORD, *record["files"]}
-    elif config["per"] == "sentence":
+    elif kind == Kind.JOINT:
         names = {*_SPAN_FINDER, *(f"{stage}.onnx" for stage in ("spans", "mentions", "pairs", "qualifiers"))}
     else:
         names = {CONFIG, WEIGHTS, VOCABULARY, MENTIONS, "encoder"}

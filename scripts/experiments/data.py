@@ -10,7 +10,7 @@ from zhrel.errors import InputError
 from zhrel.features import fit_words
 from zhrel.models.task import Example, Task
 from zhrel.models.word_vectors import WordVectors
-from zhrel.training.splits import split_dev
+from zhrel.datasets.splits import split_dev
 
 CACHE = Path(__file__).resolve().parents[2] / ".cache" / "experiments"
 FILES = {
@@ -39,8 +39,8 @@ def cached(corpus: str) -> Path:
 def prepare(corpus: str, corpora: Path | None) -> None:
     if corpus not in FILES or corpora is None:
         raise InputError(f"Give --corpora with the folder that holds {corpus}. The corpora: {', '.join(FILES)}.")
-    from zhrel.training.corpora.layouts import read_corpus
-    from zhrel.training.pairs import analyser_for, pair_examples, pair_task
+    from zhrel.datasets.layouts import read_corpus
+    from zhrel.datasets.pairs import analyser_for, pair_examples, pair_task
     from zhrel.training.vectors import load_vectors
 
     train_file, dev_file, test_file = FILES[corpus]

@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from zhrel.errors import InputError
-from zhrel.training.metrics import score
-from zhrel.training.plots import png
+from zhrel.evaluation.metrics import score
+from zhrel.evaluation.plots import png
 
 from .data import load
 from .jobs import ABLATIONS, COMPARED

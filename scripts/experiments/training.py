@@ -12,8 +12,8 @@ import torch
 
 from zhrel.models.registry import model_class
 from zhrel.models.task import Example, Task, undirected
-from zhrel.training.metrics import score
-from zhrel.training.trainer import Recipe, answer, fit
+from zhrel.evaluation.metrics import score
+from zhrel.training.pairs import Recipe, answer, fit
 
 from .data import load
 
@@ -81,11 +81,11 @@ def run_job(
         else "CPU, bf16"
         if getattr(settings, "bfloat16", False)
         else "CPU",
-        "seconds": round(sum(epoch.seconds for epoch in trained.history) if on_gpu else time.process_time() - started),
-        "epochs": len(trained.history),
-        "kept": trained.kept.number,
-        "dev": trained.kept.dev,
-        "curve": [round(epoch.dev, 1) for epoch in trained.history if epoch.dev is not None],
+        "seconds": round(sum(epoch.seconds for epoch in trained.history.epochs) if on_gpu else time.process_time() - started),
+        "epochs": len(trained.history.epochs),
+        "kept": trained.history.kept.number,
+        "dev": trained.history.kept.dev,
+        "curve": [round(epoch.dev, 1) for epoch in trained.history.epochs if epoch.dev is not None],
     }
     if job.split != "published":
         record["held_out"] = score(task, test, answer(trained.model, test)).main

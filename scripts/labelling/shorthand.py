@@ -90,7 +90,7 @@ class Passage:
         if not pairs:
             raise ShorthandError("its ends overlap")
         titles = [span for mark in marks if mark.startswith("t=") for span in self._find(_key(mark[2:]), sentence)]
-        ends = min(pairs, key=lambda pair: (self._used[first.name, name, pair[1]], _distance(*pair, titles)))
+        ends = min(pairs, key=lambda pair: (self._used[first.name, name, pair[1]], _distance(pair[0], pair[1], titles)))
         if not first.places and not second.places:
             ends, fact["unplaced"] = (self._first(first.name), self._first(second.name)), True
         elif not first.places or not second.places:

@@ -1,0 +1,1 @@
+"""What rebuilds the bundled models. A config, its seed and the corpora decide the weights."""

@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from zhrel.analysis.analyser import BUNDLED, Analyser
+from zhrel.analysis.analyser import Analyser
+from zhrel.folder import BUNDLED_LTP
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +22,7 @@ def plain():
 @pytest.fixture
 def ltp_copy(tmp_path):
     """The bundled model as a user's own would be: with no graphs."""
-    return shutil.copytree(BUNDLED, tmp_path / "ltp", ignore=shutil.ignore_patterns("*.onnx"))
+    return shutil.copytree(BUNDLED_LTP, tmp_path / "ltp", ignore=shutil.ignore_patterns("*.onnx"))
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +35,7 @@ def word_pieces(tmp_path_factory):
     folder = tmp_path_factory.mktemp("word-pieces")
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"叶莉是姚明的妻子。,", "iphone", "##15", "pro"]
     BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}).save_pretrained(folder)
-    config = json.loads((BUNDLED / "config.json").read_bytes())
+    config = json.loads((BUNDLED_LTP / "config.json").read_bytes())
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
     config["model"]["backbone"] = {
         "_ltp_target_": "ltp_core.models.utils.load_transformers",

@@ -7,10 +7,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from zhrel.analysis.analyser import BUNDLED, Analyser
+from zhrel.analysis.analyser import Analyser
 from zhrel.analysis.parser import best_tree
 from zhrel.errors import ModelError
 from zhrel.features import pair_features
+from zhrel.folder import BUNDLED_LTP
 from zhrel.records import Mention, Pair
 from zhrel.text.normalise import normalise
 
@@ -80,7 +81,7 @@ def test_blank_texts_have_no_words(analyser):
 def test_the_ltp_package_loads_the_bundled_model_as_it_is():
     from ltp import LTP
 
-    ltp = LTP(str(BUNDLED))
+    ltp = LTP(str(BUNDLED_LTP))
     ltp.tokenizer.batch_encode_plus = ltp.tokenizer.__call__
     output = ltp.pipeline([SENTENCE], tasks=["cws", "pos", "ner", "dep"])
     assert output.cws == [["叶莉", "是", "姚明", "的", "妻子"]]

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from zhrel.analysis.lexicon import Lexicon
 from zhrel.runtime.characters import SPECIAL_TOKENS, Characters
-from zhrel.training.ltp.corpora import Annotated
-from zhrel.training.ltp.lexicon import tables
+from scripts.recipes.ltp.corpora import Annotated
+from scripts.recipes.ltp.lexicon import tables
 from zhrel.training.steps import start_from
 
 CHARACTERS = Characters([*SPECIAL_TOKENS, *"甲乙丙丁戊"])

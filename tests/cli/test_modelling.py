@@ -12,11 +12,11 @@ import pytest
 
 from zhrel.models.registry import BUILT_IN
 from zhrel.models.svm import Svm
-from zhrel.training.corpora.layouts import read_corpus
+from zhrel.datasets.layouts import read_corpus
 from zhrel.training.destination import Destination
-from zhrel.training.pairs import analyser_for, pair_examples, pair_task
-from zhrel.training.splits import split_dev
-from zhrel.training.trainer import Recipe, answer, fit
+from zhrel.datasets.pairs import analyser_for, pair_examples, pair_task
+from zhrel.datasets.splits import split_dev
+from zhrel.training.pairs import Recipe, answer, fit
 
 pytestmark = pytest.mark.usefixtures("folder")
 

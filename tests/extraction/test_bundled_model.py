@@ -33,7 +33,7 @@ def test_a_text_gets_the_same_answer_alone_or_in_a_batch(extractor, texts):
 def test_the_fast_path_agrees_with_ltp_and_torch(extractor, texts, monkeypatch):
     monkeypatch.setenv("ZHREL_PLAIN", "1")
     plain = Extractor()
-    assert type(plain._analyser._parser) is not type(extractor._analyser._parser)
+    assert type(plain.pipeline.analyser._parser) is not type(extractor.pipeline.analyser._parser)
     ours, theirs = facts(extractor.extract(texts)), facts(plain.extract(texts))
     assert len(ours & theirs) >= 0.97 * len(ours | theirs) > 100
 
@@ -91,8 +91,8 @@ def test_a_relation_that_is_left_out_is_neither_listed_nor_given(tmp_path):
     found = {triple.relation: triple.qualifiers for triple in without.extract(text, threshold=0)}
     assert "父亲" not in found.keys() | without.relations
     assert found["配偶"] == {"objectRole": "妻子"}
-    model = without._reader.classifier
-    (analysis,) = without._analyser.analyse([normalise(text)])
+    model = without.pipeline.classifier
+    (analysis,) = without.pipeline.analyser.analyse([normalise(text)])
     (prediction,) = model.predict([Pair(analysis, Mention(0, 3), Mention(14, 16))])
     assert tuple(prediction.scores) == without.relations
     assert max(prediction.scores, key=prediction.scores.get) == "配偶"

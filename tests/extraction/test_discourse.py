@@ -6,8 +6,9 @@ import pytest
 
 from zhrel import Document
 from zhrel.extraction.assembly import Assembler
-from zhrel.extraction.entities import abbreviates
+from zhrel.extraction.coreference.entities import abbreviates
 from zhrel.records import OMITTED, Link, Mention, Reading
+from zhrel.schema import Role
 from zhrel.text.sentences import split_sentences
 
 NAMES = {"人物": "林小雨|陈志远|迈克尔·乔丹|乔丹", "机构": "青云科技有限公司|青科|远帆资本|浙江大学", "地点": "苏州"}
@@ -19,8 +20,8 @@ def last_triple(extractor):
     """The triple, if any, that one link in the text's last sentence gives."""
 
     def run(text, subject, relation, obj):
-        relations = {item.name: item for item in extractor._reader.schema.relations}
-        assembler = Assembler(Document(text), extractor._reader, extractor._resolver, relations)
+        pipeline = extractor.pipeline
+        assembler = Assembler(Document(text), pipeline.schema, pipeline.resolver, pipeline.calibration)
         sentences = list(split_sentences(text))
         for sentence in sentences:
             mentions = [
@@ -31,7 +32,7 @@ def last_triple(extractor):
             ]
             by_text = {sentence.text[m.start : m.end]: m for m in mentions} | {"": OMITTED}
             links = [Link(by_text[subject], relation, by_text[obj], 0.99)] if sentence is sentences[-1] else []
-            reading = Reading(extractor._analyser.analyse([sentence.text])[0], tuple(mentions), tuple(links))
+            reading = Reading(extractor.pipeline.analyser.analyse([sentence.text])[0], tuple(mentions), tuple(links))
             _, triples = assembler.assemble(sentence, reading, extractor.threshold, None)
         return triples[0] if triples else None
 
@@ -71,8 +72,8 @@ def test_a_surname_takes_the_full_name(last_triple):
 
 
 def test_a_surname_of_two_characters_is_a_short_form_but_half_a_given_name_is_not():
-    assert abbreviates("欧阳", "欧阳若兰", "人物")
-    assert not abbreviates("林小", "林小雨", "人物")
+    assert abbreviates("欧阳", "欧阳若兰", Role.PERSON)
+    assert not abbreviates("林小", "林小雨", Role.PERSON)
 
 
 @pytest.mark.parametrize(
@@ -85,4 +86,4 @@ def test_a_surname_of_two_characters_is_a_short_form_but_half_a_given_name_is_no
     ],
 )
 def test_a_branch_is_not_its_parent(short, name, expected):
-    assert abbreviates(short, name, "机构") is expected
+    assert abbreviates(short, name, Role.ORGANISATION) is expected

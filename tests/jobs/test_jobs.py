@@ -175,11 +175,11 @@ def test_a_failing_document_is_named_and_the_others_are_given_once(extractor):
         for texts in batches:
             if any("故障" in text for text in texts):
                 raise RuntimeError("broken")
-            yield extractor._read(texts)
+            yield extractor.pipeline.read(texts)
 
     long = Document("".join(f"{name}的妻子是叶莉。" for name in NAMES * 12), "a.jsonl", "long")
     documents = [long, Document("故障。", "a.jsonl", "bad"), Document("叶莉是姚明的妻子。", "a.jsonl", "short")]
-    done = list(steps.run(partial(extractor._findings, read_batches=read_batches), documents))
+    done = list(steps.run(partial(extractor.pipeline.findings, read_batches=read_batches), documents))
     assert [triple for step in done for triple in step.triples] == extractor.extract(documents[::2])
     assert [step.failure for step in done if step.last] == [
         "",
@@ -192,7 +192,7 @@ def test_a_text_read_in_parts_keeps_the_whole_files_offsets(extractor, monkeypat
     monkeypatch.setattr(plain, "PART", 40)
     text = "".join(f"{name}的妻子是叶莉。\r\n" for name in NAMES[:9])
     parts = list(read_bytes(text.encode(), "a.txt", ReadOptions(in_parts=True)))
-    triples = [triple.to_dict() for step in steps.run(extractor._findings, parts) for triple in step.triples]
+    triples = [triple.to_dict() for step in steps.run(extractor.pipeline.findings, parts) for triple in step.triples]
     assert len(parts) > 2 and len(triples) == 9
     assert all(
         text[t[k]["start"] : t[k]["end"]] == t[k]["text"] for t in triples for k in ("subject", "object", "evidence")

@@ -19,7 +19,7 @@ from zhrel.models.registry import BUILT_IN, load_model, load_plugin
 from zhrel.models.task import Example
 from zhrel.models.word_vectors import WordVectors
 from zhrel.records import Mention
-from zhrel.training.trainer import answer, fit, target_rows
+from zhrel.training.pairs import answer, fit, target_rows
 
 load_plugin(Path(__file__).parents[2] / "examples" / "entity_bag.py")
 MODELS = [*BUILT_IN, "entity-bag"]

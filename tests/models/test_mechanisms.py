@@ -17,7 +17,7 @@ from zhrel.features import pair_features
 from zhrel.models.paths import opposite, shortest_path
 from zhrel.models.svm import named_features
 from zhrel.models.task import Example, Task, flipped, undirected
-from zhrel.training.trainer import fit, target_rows
+from zhrel.training.pairs import fit, target_rows
 
 WIFE = toy.pair_of(
     ["叶莉", "是", "姚明", "的", "妻子"], [2, 0, 5, 3, 2], (0, 1), (2, 3), ["SBV", "HED", "ATT", "RAD", "VOB"]

@@ -7,12 +7,12 @@ import pytest
 from zhrel.joint.inputs import Vocabulary
 from zhrel.joint.labels import Labels
 from zhrel.records import Mention
-from zhrel.training.extractor.batches import make_batch
+from zhrel.training.joint.batches import make_batch
 from zhrel.training.extractor.default_schema import SCHEMA
 from zhrel.training.extractor.labelled import read_labelled
-from zhrel.training.extractor.lists import respectively
-from zhrel.training.extractor.rows import Fact, Row, sentence_rows
-from zhrel.training.extractor.variants import Variants
+from scripts.recipes.extractor.lists import respectively
+from zhrel.datasets.labelled import Fact, Row, sentence_rows
+from scripts.recipes.extractor.variants import Variants
 
 LABELS = Path(__file__).resolve().parents[2] / "corpora" / "labels"
 
@@ -27,7 +27,7 @@ def test_a_row_is_no_negative_for_relations_that_its_corpus_does_not_label(extra
     row = Row("周明出生于杭州", mentions, (Fact((0, 2), "出生地", (5, 7)),), frozenset({"出生地", "国籍"}))
     labels = Labels(SCHEMA)
     vocabulary = Vocabulary(["[PAD]", "[UNK]", "[CLS]", "[SEP]"], [])
-    batch = make_batch([row], extractor._analyser.analyse([row.text]), vocabulary, labels, random.Random(0))
+    batch = make_batch([row], extractor.pipeline.analyser.analyse([row.text]), vocabulary, labels, random.Random(0))
     assert {name for name, index in labels.relations.items() if batch.known[:, index].any()} == {"出生地", "国籍"}
     assert batch.targets.nonzero()[:, 1].tolist() == [labels.relations["出生地"]]
 

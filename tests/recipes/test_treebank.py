@@ -1,7 +1,7 @@
 import pytest
 
-from zhrel.training.ltp.corpora import dev_sentences, read_peoples_daily
-from zhrel.training.ltp.treebank import convert
+from scripts.recipes.ltp.corpora import dev_sentences, read_peoples_daily
+from scripts.recipes.ltp.treebank import convert
 
 
 @pytest.mark.parametrize(

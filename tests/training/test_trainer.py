@@ -5,9 +5,9 @@ import toy
 from zhrel.errors import InputError
 from zhrel.models.task import Example
 from zhrel.training import trainer
-from zhrel.training.metrics import score
-from zhrel.training.splits import split_dev
-from zhrel.training.trainer import answer, fit
+from zhrel.evaluation.metrics import score
+from zhrel.datasets.splits import split_dev
+from zhrel.training.pairs import answer, fit
 
 TRAIN, DEV = toy.examples(60), toy.examples(30, seed=1)
 

@@ -55,7 +55,7 @@ def serve():
 @pytest.fixture
 def gate(extractor, monkeypatch):
     """Holds up every text that starts with 慢 inside its lane, until `gate.set()`."""
-    gate, findings = threading.Event(), extractor._findings
+    gate, findings = threading.Event(), extractor.pipeline.findings
     gate.reached = threading.Event()
 
     def held(documents, **options):
@@ -64,7 +64,7 @@ def gate(extractor, monkeypatch):
             gate.wait(60)
         yield from findings(documents, **options)
 
-    monkeypatch.setattr(extractor, "_findings", held)
+    monkeypatch.setattr(extractor.pipeline, "findings", held)
     yield gate
     gate.set()
 

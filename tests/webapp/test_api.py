@@ -115,7 +115,7 @@ def test_past_a_limit_is_413(client, body):
 
 
 def test_every_error_is_json(client, extractor, monkeypatch):
-    monkeypatch.setattr(extractor, "_findings", None)
+    monkeypatch.setattr(extractor.pipeline, "findings", None)
     answers = [client.get("/api/extract"), client.get("/api/none"), client.post("/api/extract", json={"text": "a"})]
     assert [answer.status_code for answer in answers if answer.json["error"]] == [405, 404, 500]
     assert "POST" in answers[0].headers["Allow"]

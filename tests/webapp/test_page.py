@@ -39,7 +39,7 @@ def test_paste_choose_ask_why_and_download(site, visit, graph, extractor):
     page.locator(".chosen").get_by_text("为什么？").click()
     why = page.get_by_role("dialog")
     expect(why).to_be_visible()
-    explanation = extractor._explain(SENTENCE, (0, 2), (3, 5))
+    explanation = extractor.pipeline.explain(SENTENCE, (0, 2), (3, 5))
     assert why.locator(".word text").all_text_contents() == explanation.analysis.words
     assert "".join(why.locator(".word.object text").all_text_contents()) == "姚明"
     assert why.locator(".arc").count() == why.locator(".tag").count() == len(explanation.analysis.words)

@@ -14,13 +14,12 @@ from zhrel.analysis.fast import STAGES, FastParser
 from zhrel.analysis.parser import Parser
 from zhrel.analysis.words import Terms, cut_words
 from zhrel.errors import InputError, ModelError
-from zhrel.folder import PRETRAINED, loading
+from zhrel.folder import BUNDLED_LTP, loading
 from zhrel.records import Analysis, Mention, Span
 from zhrel.runtime.characters import by_length
 from zhrel.runtime.stages import runs_fast
 from zhrel.text.sentences import split_sentences
 
-BUNDLED = PRETRAINED / "ltp"
 _BUDGET = 2048
 _LTP_TYPES = {"人物": ("Nh", "nh"), "机构": ("Ni", "ni"), "地点": ("Ns", "ns")}
 
@@ -122,7 +121,7 @@ def _joined(text: str, pieces: Sequence[tuple[int, Analysis]]) -> Analysis:
 
 def _locate(ltp: str | Path | None) -> Path:
     if ltp is None:
-        return BUNDLED
+        return BUNDLED_LTP
     if Path(ltp).is_dir():
         return Path(ltp)
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", str(ltp)):
@@ -141,7 +140,7 @@ def _locate(ltp: str | Path | None) -> Path:
 
 def _load_parser(folder: Path, device: str) -> Parser:
     with loading(folder):
-        if runs_fast(folder, STAGES, device):
+        if runs_fast(device) and all((folder / f"{name}.onnx").is_file() for name in STAGES):
             return FastParser(folder)
         from zhrel.analysis.package import PackageParser
 

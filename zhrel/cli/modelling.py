@@ -10,9 +10,11 @@ import typer
 
 from zhrel.cli import options
 from zhrel.errors import InputError
+from zhrel.folder import Kind, check_analyser, locate, read_config
+from zhrel.schema import read_schema
 
 if TYPE_CHECKING:
-    from zhrel.training.corpora.rows import Corpus
+    from zhrel.datasets.corpus import Corpus
 
 app = typer.Typer()
 
@@ -23,7 +25,7 @@ Layout = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="Overrules the detected layout: table, jsonl, deepke, opennre, doccano, duie, finre, sanwen or semeval.",
+        help="Overrules the detected layout, as in table, doccano or duie.",
         rich_help_panel=_INPUT,
     ),
 ]
@@ -59,8 +61,8 @@ def _print(text: str) -> None:
 
 
 def _corpus(path: Path, layout: str | None, language: str | None, encoding: str | None, skip: bool) -> "Corpus":
-    from zhrel.training.corpora.layouts import read_corpus
-    from zhrel.training.display import say
+    from zhrel.datasets.layouts import read_corpus
+    from zhrel.display import say
 
     skipped = (lambda fault: say(f"skipped {fault}")) if skip else None
     corpus = read_corpus(path, layout=layout, language=language, encoding=encoding, skipped=skipped)
@@ -80,14 +82,14 @@ def classify(
     plugins: Plugins = None,
 ) -> None:
     """Name the relation between two marked entities: a label, a tab and its score."""
-    from zhrel.folder import locate
+    from zhrel.datasets.marked import marked_pairs, read_marked
+    from zhrel.display import say
     from zhrel.models.registry import load_model
     from zhrel.models.task import THRESHOLD
-    from zhrel.training.display import say
-    from zhrel.training.marked import marked_pairs, read_marked
 
     rows = [read_marked(sentence) for sentence in sentences]
     _load_plugins(plugins)
+    check_analyser(locate(model), ltp)
     loaded = load_model(locate(model), device)
     for prediction in loaded.predict(marked_pairs(rows, loaded.language, ltp)):
         best = sorted(prediction.scores.items(), key=lambda item: -item[1])[:top]
@@ -161,6 +163,10 @@ def train(
         str | None,
         typer.Option(metavar="sentence|pair", help="How often multihead's Bi-LSTM runs.", rich_help_panel=_EXTRACTOR),
     ] = None,
+    schema: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="TOML with roles, symmetry and qualifiers.", rich_help_panel=_EXTRACTOR),
+    ] = None,
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Don't start from the bundled weights.", rich_help_panel=_EXTRACTOR)
     ] = False,
@@ -176,19 +182,19 @@ def train(
     plugins: Plugins = None,
 ) -> None:
     """Train a model on labelled sentences. The same command goes on with a run that was stopped."""
+    from zhrel.display import say
     from zhrel.models.registry import model_class
     from zhrel.training.destination import Destination
-    from zhrel.training.display import say
 
     if bare := [change for change in changes or () if "=" not in change]:
         raise InputError(f"--set takes NAME=VALUE, not {bare[0]!r}. `zhrel models {model}` lists the settings.")
-    Destination(out).check([train, dev, vectors, encoder, ltp, *_plugin_inputs(plugins)])
+    Destination(out).check([train, dev, schema, vectors, encoder, ltp, *_plugin_inputs(plugins)])
     corpus = _corpus(train, layout, language, encoding, skip_bad_rows)
     held = _corpus(dev, layout, language, encoding, skip_bad_rows) if dev else None
     _load_plugins(plugins)
     model_class(model)
 
-    from zhrel.training import evaluation, lessons, workflow
+    from zhrel.training import lessons, workflow
 
     chosen = lessons.Options(
         model=model,
@@ -200,6 +206,7 @@ def train(
         negative=negative,
         extractor=extractor,
         per=per,
+        schema=read_schema(schema) if schema else None,
         from_bundled=not from_scratch,
         ltp=ltp,
         device=device,
@@ -210,7 +217,9 @@ def train(
         say("stopped; the same command goes on from the last whole epoch")
         raise
     _print(outcome.summary() + "\n")
-    commands = "extract, classify and evaluate" if evaluation.is_extractor(out) else "classify and evaluate"
+    commands = (
+        "extract, classify and evaluate" if read_config(out)["kind"] != Kind.CLASSIFIER else "classify and evaluate"
+    )
     say(f"wrote {out}, for zhrel {commands}")
 
 
@@ -235,10 +244,9 @@ def evaluate(
     plugins: Plugins = None,
 ) -> None:
     """Score a model on a labelled file."""
-    from zhrel.folder import locate
-    from zhrel.training import evaluation
-    from zhrel.training import report as reporting
-    from zhrel.training.display import say
+    from zhrel.display import say
+    from zhrel.evaluation import evaluate as evaluation
+    from zhrel.evaluation import report as reporting
     from zhrel.writing.guard import spare_inputs
     from zhrel.writing.saving import check_output, write_whole
 
@@ -288,9 +296,9 @@ def vectors(
     force: options.Force = False,
 ) -> None:
     """Train word vectors on your own text, for `zhrel train --vectors`."""
+    from zhrel.display import say
     from zhrel.reading.files import find_files, read_files
     from zhrel.reading.options import ReadOptions
-    from zhrel.training.display import say
     from zhrel.training.own_vectors import train_vectors
     from zhrel.writing.saving import check_output, is_stream
 

@@ -4,16 +4,15 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from zhrel.extraction.discourse import Discourse, Meaning, clear_mentions
-from zhrel.extraction.readers import Reader
-from zhrel.extraction.resolver import Resolver
+from zhrel.extraction.calibration import Calibration
+from zhrel.extraction.coreference.discourse import Discourse, Meaning, clear_mentions
+from zhrel.extraction.coreference.resolver import Resolver
 from zhrel.records import Document, Link, Mention, Reading, Sentence, Span
-from zhrel.schema import Relation
+from zhrel.schema import Role, Schema
 from zhrel.triples import Argument, Evidence, Triple
 
 LONGEST_EVIDENCE = 1000
 """Where a name stands further back than this, the evidence is the stating sentence alone."""
-_ALIAS_RELATION = "简称"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +25,9 @@ class _Candidate:
 
 
 class Assembler:
-    def __init__(self, document: Document, reader: Reader, resolver: Resolver, relations: dict[str, Relation]) -> None:
-        self._document, self._reader, self._relations = document, reader, relations
-        self._discourse = Discourse(document, resolver)
+    def __init__(self, document: Document, schema: Schema, resolver: Resolver, calibration: Calibration) -> None:
+        self._document, self._schema, self._calibration = document, schema, calibration
+        self._discourse = Discourse(document, schema, resolver)
         self._digest = document.digest()
 
     def assemble(
@@ -51,12 +50,12 @@ class Assembler:
             wording = "".join(sentence.written[start:end] for start, end in link.relation)
             yield _Candidate(link, wording, next(ends), next(ends), link.score)
             return
-        relation = self._relations[link.relation]
+        relation = self._schema.by_name[link.relation]
         subject, obj = (
             discourse.meaning(link.subject, relation.subjects),
             discourse.meaning(link.object, relation.objects),
         )
-        if relation.name == _ALIAS_RELATION:
+        if relation.alias:
             obj = None if link.object.refers else discourse.as_written(link.object)
         if (
             subject
@@ -65,9 +64,11 @@ class Assembler:
             and _fits(link.object, obj, relation.objects)
         ):
             # A song and its album, or a film and its book, may share a name; nothing else is related to itself.
-            namesakes = link.subject.type == "作品" and not (link.subject.refers or link.object.refers)
+            namesakes = self._schema.role(link.subject.type) is Role.WORK and not (
+                link.subject.refers or link.object.refers
+            )
             if subject.key != obj.key or namesakes:
-                score = self._reader.calibrated(link.score * subject.sure * obj.sure, link.relation)
+                score = self._calibration.score(link.score * subject.sure * obj.sure, link.relation)
                 yield _Candidate(link, relation.name, subject, obj, round(score, 3))
 
     def _open_end(self, sentence: Sentence, heart: Mention, phrase: Span) -> Meaning:
@@ -94,7 +95,7 @@ class Assembler:
             qualifiers={
                 k: v if isinstance(v, str) else sentence.written[v[0] : v[1]] for k, v in link.qualifiers.items()
             },
-            symmetric=not is_open and self._relations[candidate.relation].symmetric,
+            symmetric=not is_open and self._schema.by_name[candidate.relation].symmetric,
             open=is_open,
             score=candidate.score,
             evidence=Evidence(

@@ -12,7 +12,7 @@ from zhrel.jobs.workers import in_order, read_batch
 from zhrel.records import Reading
 
 if TYPE_CHECKING:
-    from zhrel.extraction.extractor import ReadBatches
+    from zhrel.extraction.pipeline import ReadBatches
 
 _RETRIES = 2
 

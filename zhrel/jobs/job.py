@@ -95,7 +95,7 @@ class Job:
 
                 read_batches = stack.enter_context(local_workers(self.models, self.workers, self.open))
             find = partial(
-                extractor._findings,
+                extractor.pipeline.findings,
                 threshold=self.threshold,
                 open=self.open,
                 relations=self.relations,

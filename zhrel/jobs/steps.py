@@ -12,7 +12,7 @@ from zhrel.records import Document
 from zhrel.triples import Triple
 
 if TYPE_CHECKING:
-    from zhrel.extraction.extractor import Finding
+    from zhrel.extraction.pipeline import Finding
 
 Find = Callable[[Iterable[Document]], Iterator["Finding"]]
 

@@ -17,7 +17,8 @@ from zhrel.jobs.settings import Models, differences
 from zhrel.records import Reading
 
 if TYPE_CHECKING:
-    from zhrel.extraction.extractor import Extractor, ReadBatches
+    from zhrel.extraction.extractor import Extractor
+    from zhrel.extraction.pipeline import ReadBatches
 
 _LOADING = threading.Lock()
 
@@ -36,7 +37,7 @@ def read_batch(models: Models, expected: tuple[tuple[str, str], ...], texts: lis
     """A worker's task. Its first call loads the models, once it has checked them against `expected`."""
     with _LOADING:
         extractor = _extractor(models, expected)
-    return extractor._read(texts, open)
+    return extractor.pipeline.read(texts, open)
 
 
 def in_order(

@@ -1,1 +1,1 @@
-"""`multihead` with the option `per: sentence`: one Bi-LSTM pass serves the span finder and every pair."""
+"""The once-per-sentence form of `multihead`: one Bi-LSTM pass serves the span finder and every pair."""

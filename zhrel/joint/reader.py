@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from zhrel.features import fit_words
-from zhrel.folder import loading, read_config
+from zhrel.folder import VOCABULARY, loading, read_config
 from zhrel.joint.inputs import PAIRS_IN_CHUNK, Vocabulary, chunked, mention_places
 from zhrel.joint.labels import Labels
 from zhrel.records import OMITTED, Analysis, Link, Mention, Pair, Prediction, Reading, Span
@@ -21,7 +20,6 @@ from zhrel.schema import Schema
 from zhrel.text.normalise import without_stop
 
 STAGES = ("spans", "mentions", "pairs", "qualifiers")
-VOCABULARY = "vocabulary.json"
 LEAST_SCORE = 0.02
 _LEAST_MENTION_LOGIT = -2.0
 _LEAST_TYPE = 0.2
@@ -54,11 +52,9 @@ class _Encoded:
 class SentenceReader:
     language = "zh"
 
-    def __init__(
-        self, folder: Path, schema: Schema, vocabulary: Vocabulary, stages: Stages, left_out: Collection[str] = ()
-    ) -> None:
+    def __init__(self, schema: Schema, vocabulary: Vocabulary, stages: Stages, left_out: Collection[str] = ()) -> None:
         """`left_out` names relations that the network has outputs for, but that are never given."""
-        self._folder, self._vocabulary, self._stages = folder, vocabulary, stages
+        self._vocabulary, self._stages = vocabulary, stages
         self._labels = Labels(schema)
         self._given = np.array([relation.name not in left_out for relation in schema.relations], bool)
         self.schema = replace(schema, relations=tuple(compress(schema.relations, self._given)))
@@ -69,21 +65,18 @@ class SentenceReader:
         with loading(folder):
             tokens = json.loads((folder / VOCABULARY).read_bytes())
             stages: Stages
-            if runs_fast(folder, STAGES, device):
+            if config["exported"] and runs_fast(device):
                 stages = OnnxStages(folder, STAGES)
             else:
                 from zhrel.joint.storage import load_network
 
                 stages = TorchStages(load_network(folder, config, tokens), device)
             schema = Schema.from_dict(config["schema"])
-            return cls(folder, schema, Vocabulary(**tokens), stages, config.get("left_out", ()))
+            return cls(schema, Vocabulary(**tokens), stages, config.get("left_out", ()))
 
     @property
     def labels(self) -> Sequence[str]:
         return [relation.name for relation in self.schema.relations]
-
-    def save(self, folder: Path) -> None:
-        shutil.copytree(self._folder, folder, dirs_exist_ok=True)
 
     def read(self, analyses: Sequence[Analysis], *, linked: bool = True) -> list[Reading]:
         readings: dict[int, Reading] = {}

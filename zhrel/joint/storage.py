@@ -9,10 +9,9 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 
-from zhrel.folder import WEIGHTS, write_config
+from zhrel.folder import VOCABULARY, WEIGHTS, Kind, write_config
 from zhrel.joint.labels import Labels
 from zhrel.joint.network import Encoder, SentenceNetwork, Sizes
-from zhrel.joint.reader import VOCABULARY
 from zhrel.schema import Schema
 
 Tokens = Mapping[str, Sequence[str]]
@@ -36,5 +35,5 @@ def save_network(network: SentenceNetwork, schema: Schema, tokens: Tokens, folde
         {name: w.to("cpu", torch.half).contiguous() for name, w in network.state_dict().items()}, folder / WEIGHTS
     )
     (folder / VOCABULARY).write_text(json.dumps(tokens, ensure_ascii=False) + "\n", encoding="utf-8")
-    config = {"model": "multihead", "per": "sentence", "language": "zh", "threshold": 0.5}
+    config = {"kind": Kind.JOINT, "model": "multihead", "language": "zh", "exported": False, "threshold": 0.5}
     write_config(folder, {**config, "sizes": asdict(network.sizes), "schema": schema.to_dict()})

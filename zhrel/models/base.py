@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 
-from zhrel.folder import VOCABULARY, write_config
+from zhrel.folder import VOCABULARY, Kind, write_config
 from zhrel.models.settings import Settings
 from zhrel.models.task import Task
 from zhrel.records import Pair, Prediction
@@ -25,9 +25,6 @@ class RelationModel(Protocol):
 
     def predict(self, pairs: Sequence[Pair]) -> list[Prediction]:
         """One prediction for each pair, the same alone or in a batch."""
-
-    def save(self, folder: Path) -> None:
-        """Writes the config and the weights into a folder that exists."""
 
 
 class PairModel(ABC):
@@ -50,7 +47,8 @@ class PairModel(ABC):
     def predict(self, pairs: Sequence[Pair]) -> list[Prediction]: ...
 
     @abstractmethod
-    def save(self, folder: Path) -> None: ...
+    def save(self, folder: Path) -> None:
+        """Writes the config and the weights into a folder that exists."""
 
     @classmethod
     @abstractmethod
@@ -58,7 +56,7 @@ class PairModel(ABC):
 
     def describe(self, folder: Path, vocabulary: Mapping[str, Any]) -> None:
         """Writes the config, from which the registry rebuilds the task and the settings, and the vocabulary."""
-        config = {"model": self.name, "per": "pair", **self.task.to_dict(), "settings": asdict(self.settings)}
+        config = {"kind": Kind.CLASSIFIER, "model": self.name, **self.task.to_dict(), "settings": asdict(self.settings)}
         write_config(folder, config)
         (folder / VOCABULARY).write_text(json.dumps(vocabulary, ensure_ascii=False), encoding="utf-8")
 

@@ -9,7 +9,6 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from zhrel.errors import InputError
 from zhrel.features import pair_features
 from zhrel.folder import WEIGHTS
 from zhrel.models.base import PairModel, read_vocabulary
@@ -20,6 +19,7 @@ from zhrel.models.settings import NetworkSettings
 from zhrel.models.task import Task
 from zhrel.models.word_vectors import WordVectors
 from zhrel.records import Pair, Prediction
+from zhrel.runtime.stages import torch_device
 
 ENCODER = "encoder"
 WORDS_PER_BATCH = 4096
@@ -31,13 +31,6 @@ class Output:
     """[B, labels]"""
     attention: Tensor | None = None
     """[B, heads, T]"""
-
-
-def find_device(name: str) -> torch.device:
-    try:
-        return torch.ones(1, device=name).cpu().to(name).device
-    except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"torch cannot use the device {name!r} here. Leave --device out to use the CPU.") from None
 
 
 class Network(nn.Module, PairModel):
@@ -117,7 +110,7 @@ class Network(nn.Module, PairModel):
         )
         network = cls(task, settings, lexicon)
         network.load_state_dict(weights)
-        return network.to(find_device(device)).eval()
+        return network.to(torch_device(device)).eval()
 
 
 def _similar_lengths(rows: Sequence[Encoded]) -> Iterator[list[int]]:

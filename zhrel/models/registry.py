@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from zhrel.errors import InputError, ModelError
-from zhrel.folder import loading, read_config
+from zhrel.folder import Kind, loading, read_config
 from zhrel.models.base import PairModel, RelationModel
 from zhrel.models.task import Task
 
@@ -81,7 +81,7 @@ def model_class(name: str) -> type[PairModel]:
 
 def load_model(folder: Path, device: str = "cpu") -> RelationModel:
     config = read_config(folder)
-    if config.get("per") == "sentence":
+    if config["kind"] == Kind.JOINT:
         from zhrel.joint.reader import SentenceReader
 
         return SentenceReader.load(folder, device)

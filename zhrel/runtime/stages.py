@@ -57,13 +57,12 @@ def torch_device(name: str) -> "torch.device":
     import torch
 
     try:
-        return torch.zeros(1, device=name).device
+        return torch.ones(1, device=name).cpu().to(name).device
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).splitlines()[0][:200]
-        raise InputError(f"device {name}: torch cannot use it here ({cause}). Use cpu.") from error
+        raise InputError(f"torch cannot use the device {name!r} here ({cause}). Use cpu.") from error
 
 
-def runs_fast(folder: Path, names: Sequence[str], device: str) -> bool:
-    """Whether a folder's 8-bit graphs are to be used. `ZHREL_PLAIN=1` asks for `ltp` and torch instead."""
-    wanted = device == "cpu" and os.environ.get("ZHREL_PLAIN") != "1"
-    return wanted and all((folder / f"{name}.onnx").is_file() for name in names)
+def runs_fast(device: str) -> bool:
+    """Whether 8-bit graphs are to be used where a model has them. `ZHREL_PLAIN=1` asks for `ltp` and torch instead."""
+    return device == "cpu" and os.environ.get("ZHREL_PLAIN") != "1"

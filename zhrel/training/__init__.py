@@ -1,1 +1,1 @@
-"""Corpus readers, trainers and metrics. Extraction never imports this package."""
+"""One training loop, and the little that each kind of model adds to it."""

@@ -5,19 +5,24 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from zhrel.analysis.analyser import Analyser
+from zhrel.datasets.candidates import candidate_examples, sentence_task
+from zhrel.datasets.corpus import Corpus
+from zhrel.datasets.labelled import Labelled, schema_of, sentences_of
+from zhrel.datasets.pairs import analyser_for, pair_examples, pair_task
+from zhrel.datasets.splits import split_dev, split_texts
+from zhrel.display import say, tracked
 from zhrel.errors import InputError
-from zhrel.folder import MENTIONS
-from zhrel.models.network import Network, find_device
+from zhrel.evaluation.metrics import score
+from zhrel.folder import MENTIONS, Kind, update_config
+from zhrel.models.network import Network
 from zhrel.models.registry import model_class
 from zhrel.models.task import Example, Task
-from zhrel.training.corpora.rows import Corpus, Labelled
-from zhrel.training.display import say, tracked
-from zhrel.training.metrics import score
-from zhrel.training.pairs import analyser_for, negative_label, pair_examples, pair_task
-from zhrel.training.sentences import candidate_examples, labelled_sentences, sentence_task
-from zhrel.training.span_finder import as_rows
-from zhrel.training.splits import dev_texts, split_dev
-from zhrel.training.trainer import Epoch, Recipe, Watcher, fit
+from zhrel.runtime.stages import torch_device
+from zhrel.schema import Schema
+from zhrel.training.joint.course import OwnExtractor
+from zhrel.training.loop import History, Watcher
+from zhrel.training.pairs import Recipe, fit
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,6 +37,7 @@ class Options:
     extractor: bool | None = None
     """None gives an extractor for Chinese that is labelled sentence by sentence."""
     per: str | None = None
+    schema: Schema | None = None
     from_bundled: bool = True
     ltp: str | None = None
     device: str = "cpu"
@@ -41,8 +47,8 @@ class Options:
 class Lesson:
     metric: str
     has_dev: bool
-    learn: Callable[[int, Path, Path, Watcher], tuple[Sequence[Epoch], Epoch]]
-    """Given a seed, the folder to write and one for checkpoints, it trains, and gives the epochs and the one kept."""
+    learn: Callable[[int, Path, Path, Watcher], History]
+    """Given a seed, the folder to write and one for checkpoints, it trains."""
 
 
 def prepare(options: Options, corpus: Corpus, dev: Corpus | None) -> Lesson:
@@ -50,21 +56,67 @@ def prepare(options: Options, corpus: Corpus, dev: Corpus | None) -> Lesson:
     extractor = (corpus.whole and corpus.language == "zh") if options.extractor is None else options.extractor
     if extractor and corpus.language != "zh":
         raise InputError(f"{corpus.path}: extractors read Chinese only. Leave --extractor out to train a classifier.")
+    if options.schema and not extractor:
+        raise InputError("--schema describes an extractor. Give --extractor too, or leave --schema out.")
     per_sentence = _per_sentence(options, extractor)
     if not extractor and not corpus.whole:
         return _pair_lesson(options, recipe, corpus, dev)
 
-    negative = negative_label(corpus, options.negative) if options.negative or not corpus.whole else None
-    train = labelled_sentences(corpus, negative, say)
-    if dev:
-        held = labelled_sentences(dev, negative, say)
-    else:
-        texts = dev_texts([sentence.text for sentence in train])
-        train, held = [s for s in train if s.text not in texts], [s for s in train if s.text in texts]
-    say(f"{len(train)} sentences to train on and {len(held)} for dev")
+    negative = corpus.negative(options.negative) if options.negative or not corpus.whole else None
+    rows = _learnable(corpus, negative)
+    rows, held = (
+        (rows, [row.content for row in dev.whole_rows(negative)]) if dev else split_texts(rows, corpus.language)
+    )
+    train, held_sentences = ([s for row in part for s in sentences_of(row, corpus.language)] for part in (rows, held))
+    if not any(sentence.facts for sentence in train):
+        raise InputError(f"{corpus.path}: no sentence has a relation to learn.")
+    say(f"{len(train)} sentences to train on and {len(held_sentences)} for dev")
+    if not extractor:
+        return _candidate_lesson(options, recipe, train, held_sentences, corpus.language, None)
+    schema = _schema(options.schema, train)
+    joint = OwnExtractor(
+        schema, train, held, Analyser(options.ltp), options.epochs, options.from_bundled, options.device
+    )
     if per_sentence:
-        return Lesson("triple micro-F1", bool(held), partial(_learn_sentences, options, train, held))
-    return _candidate_lesson(options, recipe, train, held, corpus.language, extractor)
+        return Lesson("triple micro-F1", bool(held), joint.learn)
+    pairs = _candidate_lesson(options, recipe, train, held_sentences, corpus.language, schema)
+
+    def learn(seed: int, folder: Path, work: Path, watch: Watcher) -> History:
+        history = pairs.learn(seed, folder, work, watch)
+        say("training the span finder")
+        joint.learn(seed, folder / MENTIONS, work, watch)
+        update_config(folder, kind=Kind.PAIRWISE)
+        return history
+
+    return replace(pairs, learn=learn)
+
+
+def _learnable(corpus: Corpus, negative: str | None) -> list[Labelled]:
+    """The corpus's texts, with a note on each fact that no sentence holds."""
+    rows = corpus.whole_rows(negative)
+    for row in rows:
+        faults: list[str] = []
+        list(sentences_of(row.content, corpus.language, faults.append))
+        for fault in faults:
+            say(f"{corpus.path}, line {row.line}: {fault}, so it is not learned.")
+    return [row.content for row in rows]
+
+
+def _schema(stated: Schema | None, sentences: Sequence[Labelled]) -> Schema:
+    learned = schema_of(sentences)
+    if stated is None:
+        return learned
+    if unknown := sorted({*stated.types, *stated.by_name} - {*learned.types, *learned.by_name}):
+        known = ", ".join((*learned.types, *learned.by_name))
+        raise InputError(f"--schema names {', '.join(unknown)}, which no training sentence has. They have: {known}.")
+    given = {(fact.relation, name) for s in sentences for fact in s.facts for name in fact.qualifiers or ()}
+    for relation in stated.relations:
+        if absent := [name for name in relation.qualifiers if (relation.name, name.partition("=")[0]) not in given]:
+            raise InputError(
+                f"--schema gives {relation.name} the qualifier {absent[0]}, which none of its facts has. "
+                "Only DuIE 2.0's layout holds qualifiers, beside an object's @value."
+            )
+    return stated.completed(learned)
 
 
 def _recipe(options: Options) -> Recipe:
@@ -75,7 +127,7 @@ def _recipe(options: Options) -> Recipe:
         raise InputError(f"--encoder takes the place of a network's word vectors, so it does not go with {other}.")
     if options.epochs and not neural:
         say(f"{options.model} fits in one pass, so --epochs changes nothing in it")
-    find_device(options.device)
+    torch_device(options.device)
     fine_tuning = {"epochs": 5, "batch_size": 32, "learning_rate": 5e-4, "averaging": 0.5} if options.encoder else {}
     epochs = {"epochs": options.epochs} if options.epochs and neural else {}
     settings = model.defaults.changed({**fine_tuning, **options.settings, **epochs})
@@ -117,53 +169,20 @@ def _lesson(options: Options, recipe: Recipe, task: Task, train: list[Example], 
         say(f"{known} of the corpus's {len(words)} words have a vector")
         recipe = replace(recipe, vectors=vectors)
 
-    def learn(seed: int, folder: Path, work: Path, watch: Watcher) -> tuple[Sequence[Epoch], Epoch]:
+    def learn(seed: int, folder: Path, work: Path, watch: Watcher) -> History:
         trained = fit(replace(recipe, seed=seed), task, train, dev, checkpoint=work / "pairs.pt", watch=watch)
         folder.mkdir()
         trained.model.save(folder)
-        return trained.history, trained.kept
+        return trained.history
 
     return Lesson(score(task, [], []).metric, bool(dev), learn)
 
 
 def _candidate_lesson(
-    options: Options, recipe: Recipe, train: list[Labelled], dev: list[Labelled], language: str, extractor: bool
+    options: Options, recipe: Recipe, train: list[Labelled], dev: list[Labelled], language: str, schema: Schema | None
 ) -> Lesson:
-    from zhrel.training.extractor.custom import schema_of
-
     task, analyser = sentence_task(train, language), analyser_for(language, options.ltp)
-    schema = schema_of(as_rows(train)) if extractor else None
     examples = (
         candidate_examples(part, task, schema, analyser, partial(tracked, "analysing")) for part in (train, dev)
     )
-    pairs = _lesson(options, recipe, task, *examples)
-
-    def learn(seed: int, folder: Path, work: Path, watch: Watcher) -> tuple[Sequence[Epoch], Epoch]:
-        result = pairs.learn(seed, folder, work, watch)
-        say("training the span finder")
-        _learn_sentences(options, train, dev, seed, folder / MENTIONS, work, watch)
-        return result
-
-    return replace(pairs, learn=learn) if extractor else pairs
-
-
-def _learn_sentences(
-    options: Options, train: list[Labelled], dev: list[Labelled], seed: int, folder: Path, work: Path, watch: Watcher
-) -> tuple[Sequence[Epoch], Epoch]:
-    from zhrel.training.extractor.custom import train_extractor
-
-    folder.mkdir()
-    history = train_extractor(
-        as_rows(train),
-        folder,
-        dev=as_rows(dev) or None,
-        epochs=options.epochs,
-        seed=seed,
-        ltp=options.ltp,
-        device=options.device,
-        from_bundled=options.from_bundled,
-        checkpoint=work / "sentences.pt",
-        watch=watch,
-    )
-    epochs = [Epoch(epoch.number, epoch.loss, epoch.dev, epoch.seconds) for epoch in history]
-    return epochs, max(reversed(epochs), key=lambda epoch: epoch.dev or 0)
+    return _lesson(options, recipe, task, *examples)

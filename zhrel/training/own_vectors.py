@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from zhrel.display import progress_bar, say
 from zhrel.errors import InputError
 from zhrel.records import Document
 from zhrel.text.sentences import split_sentences
-from zhrel.training.display import progress_bar, say
 from zhrel.writing.saving import private_file, publish, scratch_beside
 
 _ENGLISH_WORD = re.compile(r"\w+|[^\w\s]")

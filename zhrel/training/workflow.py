@@ -9,14 +9,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from zhrel.datasets.corpus import Corpus
+from zhrel.display import progress_bar, say
 from zhrel.errors import InputError
-from zhrel.folder import CURVE, RECORD
-from zhrel.training.corpora.rows import Corpus
+from zhrel.evaluation.plots import learning_curve
+from zhrel.folder import CURVE, RECORD, analyser_name, update_config
 from zhrel.training.destination import Destination
-from zhrel.training.display import progress_bar, say
 from zhrel.training.lessons import Lesson, Options, prepare
-from zhrel.training.plots import learning_curve
-from zhrel.training.trainer import Epoch
+from zhrel.training.loop import Epoch
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +51,7 @@ def train(options: Options, corpus: Corpus, dev: Corpus | None, out: Path, seeds
         runs = {seed: _run(lesson, seed, destination.for_seed(seed)) for seed in seeds}
         kept = max(runs, key=lambda seed: runs[seed]["dev"] or 0)
         folder = destination.for_seed(kept) / "model"
+        update_config(folder, analyser=analyser_name(corpus.language, options.ltp), encoder=options.encoder)
         (folder / CURVE).write_bytes(learning_curve({f"seed {seed}": run["epochs"] for seed, run in runs.items()}))
         record = {
             "train": corpus.path.name,
@@ -82,7 +83,8 @@ def _run(lesson: Lesson, seed: int, work: Path) -> dict[str, Any]:
     if not (finished.exists() and folder.exists()):
         shutil.rmtree(folder, ignore_errors=True)
         with progress_bar(f"training, seed {seed}") as advance:
-            epochs, kept = lesson.learn(seed, folder, work, _Reporter(advance))
+            history = lesson.learn(seed, folder, work, _Reporter(advance))
+        epochs, kept = history.epochs, history.kept
         say(f"seed {seed}: kept epoch {kept.number} of {len(epochs)}")
         run = {"dev": kept.dev, "kept_epoch": kept.number, "epochs": [asdict(epoch) for epoch in epochs]}
         (draft := finished.with_suffix(".draft")).write_text(json.dumps(run))

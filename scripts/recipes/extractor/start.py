@@ -1,0 +1,62 @@
+"""The network that training starts from: new, or an earlier commit's with room for more relations and words."""
+
+import io
+import json
+import subprocess
+import tarfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from scripts.recipes.characters import first_vectors, frequent_characters
+from scripts.recipes.extractor.labels import SCHEMA
+from scripts.recipes.running import start_from
+from zhrel.folder import VOCABULARY, read_config
+from zhrel.joint.labels import Labels
+from zhrel.joint.network import SentenceNetwork, Sizes
+from zhrel.joint.storage import Tokens, load_network, new_network
+from zhrel.records import Analysis
+from zhrel.schema import Schema
+from zhrel.training.joint.course import frequent_words
+
+_BUNDLED = "zhrel/pretrained/multihead"
+
+
+def first_network(config: Mapping[str, Any], sample: Sequence[Analysis], work: Path) -> tuple[SentenceNetwork, Tokens]:
+    characters, words = frequent_characters(analysis.text for analysis in sample), frequent_words(sample, config["words"])
+    if "start_commit" not in config:
+        tokens = {"characters": characters, "words": words}
+        network = new_network(SCHEMA, tokens, Sizes(**config["sizes"]))
+        if "bert" in config:
+            vectors = first_vectors(config["bert"], characters, network.sizes.character)
+            start_from(network, {"encoder.characters.weight": vectors})
+        return network, tokens
+    archive = subprocess.check_output(["git", "archive", config["start_commit"], _BUNDLED], cwd=Path(__file__).parents[3])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(work / "start", filter="data")
+    folder = work / "start" / _BUNDLED
+    stored, known = read_config(folder), json.loads((folder / VOCABULARY).read_bytes())
+    tokens = {
+        "characters": list(dict.fromkeys(known["characters"] + characters)),
+        "words": list(dict.fromkeys(known["words"] + words)),
+    }
+    earlier = load_network(folder, stored, known)
+    network = new_network(SCHEMA, tokens, replace(earlier.sizes, **config["sizes"]))
+    start_from(network, {k: v for k, v in earlier.state_dict().items() if not k.startswith(("output.", "pointers."))})
+    _carry_outputs(earlier, Labels(Schema.from_dict(stored["schema"])), network, Labels(SCHEMA))
+    return network, tokens
+
+
+@torch.no_grad()
+def _carry_outputs(earlier: SentenceNetwork, old: Labels, network: SentenceNetwork, new: Labels) -> None:
+    """Each relation, flag and pointer keeps its weights, wherever the new schema puts it."""
+    for layer, before, after, count in (
+        ("output", old.relations | old.flags, new.relations | new.flags, (old.outputs, new.outputs)),
+        ("pointers", old.pointers, new.pointers, (len(old.pointers), len(new.pointers))),
+    ):
+        for source, target in zip(*(getattr(one, layer).parameters() for one in (earlier, network)), strict=True):
+            for name in before.keys() & after.keys():
+                target.view(count[1], -1)[after[name]] = source.view(count[0], -1)[before[name]]

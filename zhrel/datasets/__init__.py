@@ -1,0 +1,1 @@
+"""Every labelled layout, read into one record."""

@@ -1,0 +1,179 @@
+"""Corpora with a JSON object for each row: doccano's export, DuIE, OpenNRE, named facts, and a plain pair."""
+
+import ast
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+from zhrel.datasets.corpus import BadRow, Entry, label, one_pair
+from zhrel.datasets.labelled import NOWHERE, Fact, Labelled
+from zhrel.datasets.mentions import TITLE, locate, mention_at, nearest_pair, occurrences, places_of
+from zhrel.datasets.tables import NEEDED, column_of, pair_from
+from zhrel.records import Mention, Span
+
+Record = dict[str, Any]
+CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef\U00020000-\U0003ffff]")
+_VALUE = "@value"
+_GAP = re.compile(r"[\s,\[\]]*")
+
+
+def records(content: str) -> Iterator[tuple[int, Record | None]]:
+    """Each object with its line, or None for a line that holds none. Objects may be indented, or in an array."""
+    decoder, line, counted, place = json.JSONDecoder(strict=False), 1, 0, 0
+    while (gap := _GAP.match(content, place)) and (place := gap.end()) < len(content):
+        line, counted = line + content.count("\n", counted, place), place
+        end = len(content) if (newline := content.find("\n", place)) < 0 else newline
+        first_line = content[place:end]
+        try:
+            record, place = _decoded(decoder, content, place, first_line)
+        except (ValueError, RecursionError):
+            record, place = _python_literal(first_line), end
+        yield line, record if isinstance(record, dict) else None
+
+
+def _decoded(decoder: json.JSONDecoder, content: str, place: int, first_line: str) -> tuple[Any, int]:
+    if first_line.strip() == "{":
+        return decoder.raw_decode(content, place)
+    # A broken line must not swallow the next.
+    record, length = decoder.raw_decode(first_line)
+    return record, place + length
+
+
+def _python_literal(line: str) -> Any:
+    """OpenNRE reads its files with `eval`, so many have Python's single quotes."""
+    try:
+        return ast.literal_eval(line)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
+def layout_of(record: Record) -> str | None:
+    if "spo_list" in record:
+        return "duie"
+    if "expect" in record:
+        return "facts"
+    if "entities" in record:
+        return "doccano"
+    if "h" in record and "t" in record:
+        return "opennre"
+    return "jsonl" if set(map(column_of, map(str, record))) >= NEEDED else None
+
+
+def read_records(parse: Callable[[Record], Labelled], content: str) -> Iterator[Entry]:
+    for line, record in records(content):
+        identifier = record.get("id") if record else None
+        yield Entry(line, partial(_checked, parse, record), "" if identifier is None else str(identifier))
+
+
+def _checked(parse: Callable[[Record], Labelled], record: Record | None) -> Labelled:
+    if record is None:
+        raise BadRow("not a JSON object")
+    try:
+        return parse(record)
+    except KeyError as error:
+        raise BadRow(f"the field {error} is missing") from None
+    except (TypeError, AttributeError, ValueError, IndexError) as error:
+        raise BadRow(f"a field holds the wrong kind of value ({error})") from None
+
+
+def _text(record: Record) -> str:
+    if not isinstance(text := record["text"], str) or not text.strip():
+        raise BadRow("the text is empty")
+    return text
+
+
+def plain_pair(record: Record) -> Labelled:
+    return pair_from({column_of(key): "" if value is None else str(value) for key, value in record.items()})
+
+
+def opennre(record: Record) -> Labelled:
+    if "token" in record:
+        text, places = "", []
+        for token in record["token"]:
+            text += " " if text and not CHINESE.search(text[-1] + token[:1]) else ""
+            places.append((len(text), len(text) + len(token)))
+            text += token
+    else:
+        text = _text(record)
+        places = [(index, index + 1) for index in range(len(text))]
+
+    def entity(key: str) -> Mention:
+        (first, end), name = record[key]["pos"], record[key].get("name", "")
+        if not 0 <= first < end <= len(places):
+            raise BadRow(f"{key}'s pos [{first}, {end}] lies outside the sentence")
+        mention = mention_at(text, places[first][0], places[end - 1][1], record[key].get("type") or "")
+        # Some converters count the end in, or count bytes. The name settles it, where it is in the text at all.
+        if "token" not in record and name != text[mention.start : mention.end] and occurrences(text, name):
+            return Mention(*locate(text, name, key, mention.start)[0], mention.type)
+        return mention
+
+    return one_pair(text, entity("h"), label(record["relation"]) if "relation" in record else "", entity("t"))
+
+
+def doccano(record: Record) -> Labelled:
+    text = _text(record)
+    if not all(isinstance(entity, dict) for entity in record["entities"]):
+        raise BadRow("its entities have no ids: export from a doccano project with relation labelling switched on")
+    # Its editor counts UTF-16 units, so an emoji or a rare character takes two.
+    places = {unit: place for place, unit in enumerate(accumulate((1 + (c > "\uffff") for c in text), initial=0))}
+
+    def mention(entity: Record) -> Mention:
+        start, end = entity["start_offset"], entity["end_offset"]
+        if start not in places or end not in places:
+            raise BadRow(f"an entity runs from {start} to {end}, which is no stretch of the text in UTF-16 units")
+        return mention_at(text, places[start], places[end], label(entity["label"], "type"))
+
+    mentions = {entity["id"]: mention(entity) for entity in record["entities"]}
+    if len(mentions) < len(record["entities"]):
+        raise BadRow("two entities have one id")
+    facts = []
+    for relation in record.get("relations") or ():
+        if missing := [relation[end] for end in ("from_id", "to_id") if relation[end] not in mentions]:
+            raise BadRow(f"a relation points to entity {missing[0]}, which the row lacks")
+        facts.append(
+            Fact(mentions[relation["from_id"]].span, label(relation["type"]), mentions[relation["to_id"]].span)
+        )
+    return Labelled(text, tuple(dict.fromkeys(mentions.values())), tuple(dict.fromkeys(facts)))
+
+
+def duie(record: Record) -> Labelled:
+    text, triples = _text(record), record["spo_list"]
+    names = [
+        name.strip(" 《》") for triple in triples for name in (triple["subject"], *_slots(triple["object"]).values())
+    ]
+    places = places_of(text, names, (title.span(1) for title in TITLE.finditer(text)))
+    facts, mentions = [], []
+    for triple in triples:
+        relation, types = label(triple["predicate"]), _slots(triple.get("object_type", ""))
+        values = {slot: value.strip(" 《》") for slot, value in _slots(triple["object"]).items()}
+        subject, obj = triple["subject"].strip(" 《》"), values.pop(_VALUE)
+        if not places[subject] or not places[obj]:
+            facts.append(Fact(NOWHERE, relation, NOWHERE, names=((subject,), (obj,))))
+            continue
+        first, second = nearest_pair(places[subject], places[obj])
+        mentions += [Mention(*first, triple.get("subject_type", "")), Mention(*second, types[_VALUE])]
+        qualifiers: dict[str, str | Span] = {
+            slot: nearest_pair([second], places[value])[1] if places[value] else value for slot, value in values.items()
+        }
+        facts.append(Fact(first, relation, second, qualifiers if isinstance(triple["object"], dict) else None))
+    return Labelled(text, tuple(dict.fromkeys(mentions)), tuple(dict.fromkeys(facts)), placed=False)
+
+
+def _slots(value: Any) -> dict[str, str]:
+    """DuIE 2.0 wraps an object with its qualifiers."""
+    return value if isinstance(value, dict) else {_VALUE: value}
+
+
+def named_facts(record: Record) -> Labelled:
+    """For scoring: the facts to `expect` and those to `allow`, by name alone. `a|b` accepts either name."""
+
+    def fact(optional: bool, subjects: str, relation: str, objects: str, qualifiers: Record | None = None) -> Fact:
+        values = {name: str(value).lower() for name, value in (qualifiers or {}).items()}
+        names = tuple(subjects.split("|")), tuple(objects.split("|"))
+        return Fact(NOWHERE, label(relation), NOWHERE, values, optional, names)
+
+    facts = [*(fact(False, *one) for one in record["expect"]), *(fact(True, *one) for one in record.get("allow", ()))]
+    return Labelled(_text(record), (), tuple(facts), placed=False)

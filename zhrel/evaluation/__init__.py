@@ -1,0 +1,1 @@
+"""Scores of triples and of marked pairs, with their reports and plots."""

@@ -1,0 +1,1 @@
+"""Which entity each mention means, across a document."""

@@ -1,1 +1,0 @@
-"""Readers of labelled corpora. `layouts.read_corpus` recognises the layout and the language."""

@@ -1,1 +1,0 @@
-"""Trains the once-per-sentence extractor: the bundled one, and users' own."""

@@ -1,0 +1,1 @@
+"""What the once-per-sentence network adds to the training loop."""
