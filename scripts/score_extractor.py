@@ -6,11 +6,11 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 from sklearn.calibration import calibration_curve
-
-from zhrel import Extractor
 from zhrel.training.extractor import judging
 from zhrel.training.extractor.default_schema import ADDED
 from zhrel.training.extractor.labelled import read_labelled
+
+from zhrel import Extractor
 
 Outcomes = list[tuple[float, bool]]
 

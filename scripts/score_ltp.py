@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from zhrel.analysis.analyser import Analyser
 from scripts.recipes.ltp.corpora import Annotated, dev_sentences
 from scripts.recipes.ltp.scores import score
+from zhrel.analysis.analyser import Analyser
 
 
 def main() -> None:

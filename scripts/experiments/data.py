@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from zhrel.datasets.splits import split_dev
 from zhrel.errors import InputError
 from zhrel.features import fit_words
 from zhrel.models.task import Example, Task
 from zhrel.models.word_vectors import WordVectors
-from zhrel.datasets.splits import split_dev
 
 CACHE = Path(__file__).resolve().parents[2] / ".cache" / "experiments"
 FILES = {

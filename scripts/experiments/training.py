@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 
+from zhrel.evaluation.metrics import score
 from zhrel.models.registry import model_class
 from zhrel.models.task import Example, Task, undirected
-from zhrel.evaluation.metrics import score
 from zhrel.training.pairs import Recipe, answer, fit
 
 from .data import load
@@ -81,7 +81,9 @@ def run_job(
         else "CPU, bf16"
         if getattr(settings, "bfloat16", False)
         else "CPU",
-        "seconds": round(sum(epoch.seconds for epoch in trained.history.epochs) if on_gpu else time.process_time() - started),
+        "seconds": round(
+            sum(epoch.seconds for epoch in trained.history.epochs) if on_gpu else time.process_time() - started
+        ),
         "epochs": len(trained.history.epochs),
         "kept": trained.history.kept.number,
         "dev": trained.history.kept.dev,

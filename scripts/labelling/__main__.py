@@ -1,11 +1,12 @@
 """Hands out batches of passages, takes their shorthand, and writes `corpora/labels`.
 
-A tenth of the batches is handed out twice, for `agreement`.
+Some batches are handed out twice, to measure agreement.
 """
 
 import json
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,16 @@ import typer
 
 from scripts.labelling.passages import SOURCES, choose
 from scripts.labelling.shorthand import Passage
-from scripts.recipes.extractor.schema import RELATIONS
+from scripts.recipes.extractor.labels import SCHEMA
 from zhrel.text.sentences import split_sentences
 
 WORK = Path(".cache/labelling")
 LABELS = Path("corpora/labels")
 _BATCH = 9000
 _SECOND = "-second"
+_SECOND_EVERY = 6
+_WRITTEN = "written_wording"
+_NUMBERED = re.compile(r"^\[\d+\] *(.*\S)", re.MULTILINE)
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
 
 
@@ -28,20 +32,32 @@ def _sentences(text: str) -> list[tuple[int, int]]:
     return [(sentence.start, sentence.end) for sentence in split_sentences(text)]
 
 
+def _key(record: Mapping[str, Any]) -> str:
+    return json.dumps([record["id"], record.get("passage")])
+
+
+def _collected(path: Path) -> dict[str, dict[str, Any]]:
+    records = map(json.loads, path.read_bytes().splitlines() if path.exists() else ())
+    return {_key(record): record for record in records}
+
+
 @app.command()
 def prepare(corpora: Path) -> None:
-    """Writes the batches. Their order spreads each genre over the whole job, with the raw corpora first."""
+    """Writes batches of what has no labels yet. Their order spreads each genre over the whole job."""
     WORK.mkdir(parents=True)
     for source in SOURCES:
         batches: list[list[dict[str, Any]]] = [[]]
+        done = _collected(LABELS / f"{source}.jsonl")
         for one in choose(corpora, source):
+            if _key({"id": one.id, "passage": one.stretches}) in done:
+                continue
             if sum(len(item["text"]) for item in batches[-1]) > _BATCH // (2 if source == "raw_resumes" else 1):
                 batches.append([])
             batches[-1].append({**asdict(one), "sentences": _sentences(one.text)})
         for number, batch in enumerate(batches):
             turn = (900 if source.startswith("raw") else 999) * number // len(batches)
             names = [f"{turn:03}-{source}"]
-            if source.startswith("raw") and number % 10 == 1:
+            if source.startswith("raw") and number % _SECOND_EVERY == 1:
                 names.append(f"{min(turn + 60, 999):03}-{names[0]}{_SECOND}")
             for name in names:
                 (WORK / f"{name}.json").write_text(json.dumps(batch, ensure_ascii=False), "utf-8")
@@ -85,14 +101,33 @@ def _placed(batch: Path, shorthand: str) -> Iterator[tuple[dict[str, Any], Passa
         if str(number) not in lines:
             yield item, None, []
             continue
-        passage = Passage(item["text"], [(start, end) for start, end in item["sentences"]], RELATIONS)
+        passage = Passage(item["text"], [(start, end) for start, end in item["sentences"]], SCHEMA.by_name)
         yield item, passage, [(line, problem) for line in lines[str(number)] for problem in passage.add(line)]
 
 
 @app.command()
 def put(batch: str) -> None:
     """Adds the shorthand on standard input to a batch's, and lists what could not be placed."""
-    path, new = WORK / f"{batch}.txt", sys.stdin.read()
+    _put(batch, sys.stdin.read())
+
+
+@app.command()
+def write(number: int) -> None:
+    """As `put`, for texts written for zhrel: their numbered sentences stand above their shorthand."""
+    given, batch, items = sys.stdin.read(), f"{number:03}-{_WRITTEN}", []
+    for index, block in enumerate(re.split(r"^#.*", given, flags=re.MULTILINE)[1:]):
+        text, sentences = "", []
+        for sentence in _NUMBERED.findall(block):
+            text += "\n" if text and text[-1] not in "。！？”" else ""
+            sentences.append((len(text), len(text := text + sentence)))
+        items.append({"id": f"{number}-{index}", "text": text, "sentences": sentences})
+    (WORK / f"{batch}.taken").touch(exist_ok=False)
+    (WORK / f"{batch}.json").write_text(json.dumps(items, ensure_ascii=False), "utf-8")
+    _put(batch, _NUMBERED.sub("", given))
+
+
+def _put(batch: str, new: str) -> None:
+    path = WORK / f"{batch}.txt"
     shorthand = (path.read_text("utf-8") if path.exists() else "") + new + "\n"
     for number, (_, passage, problems) in enumerate(_placed(WORK / f"{batch}.json", shorthand), 1):
         if passage is None:
@@ -104,21 +139,28 @@ def put(batch: str) -> None:
     print("saved", batch)
 
 
-def _records(shorthand: Path) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+def _records(shorthand: Path) -> Iterator[dict[str, Any]]:
     for item, passage, _ in _placed(shorthand.with_suffix(".json"), shorthand.read_text("utf-8")):
         if passage:
-            yield item, {"id": item["id"], "passage": item["stretches"], **passage.record()}
+            where = {"passage": item["stretches"]} if "stretches" in item else {"text": item["text"]}
+            yield {"id": item["id"], **where, **passage.record()}
 
 
 @app.command()
 def collect(out: Path = LABELS) -> None:
-    """Writes a file of labels for each source."""
-    for source in SOURCES:
-        found = [pair for path in sorted(WORK.glob(f"???-{source}.txt")) for pair in _records(path)]
-        lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for _, record in found)
-        (out / f"{source}.jsonl").write_text("".join(lines), "utf-8")
-        size, facts = sum(len(item["text"]) for item, _ in found), sum(len(record["facts"]) for _, record in found)
-        print(f"{source}: {len(found)} passages, {size} characters, {facts} facts")
+    """Adds the batches that are done to the file of each source."""
+    names = {source: f"???-{source}.txt" for source in (*SOURCES, _WRITTEN)}
+    names |= {f"second/{source}": f"???-???-{source}{_SECOND}.txt" for source in SOURCES if source.startswith("raw")}
+    for source, pattern in names.items():
+        file = out / f"{source}.jsonl"
+        found = _collected(file)
+        found |= {_key(record): record for path in sorted(WORK.glob(pattern)) for record in _records(path)}
+        lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in found.values())
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("".join(lines), "utf-8")
+        size = sum(end - start for record in found.values() for start, end in record.get("passage", ()))
+        facts = sum(len(record["facts"]) for record in found.values())
+        print(f"{source}: {len(found)} passages, {size} characters of corpus text, {facts} facts")
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from zhrel.arguments import PATH, expect
 from zhrel.extraction.pipeline import load_pipeline
 from zhrel.reading.given import Input, given_documents
-from zhrel.arguments import PATH, expect
 from zhrel.triples import Triple
 
 

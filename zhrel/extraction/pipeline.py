@@ -9,7 +9,7 @@ from numbers import Real
 from pathlib import Path
 
 from zhrel.analysis.analyser import Analyser
-from zhrel.arguments import PATH, expect, names
+from zhrel.arguments import expect, names
 from zhrel.errors import InputError, ModelError
 from zhrel.extraction.assembly import Assembler
 from zhrel.extraction.calibration import Calibration

@@ -2,9 +2,8 @@
 
 import logging
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +50,9 @@ def _mixture(run: Run, stage: Mapping[str, Any], chance: random.Random) -> tuple
     return mixed, dev
 
 
-def _train(run: Run, student: Student, stage: Mapping[str, Any], mixed: list[Labelled], dev: Sequence[Labelled]) -> None:
+def _train(
+    run: Run, student: Student, stage: Mapping[str, Any], mixed: list[Labelled], dev: Sequence[Labelled]
+) -> None:
     variants = cache(lambda: Variants(mixed))
 
     def batches(epoch: int, chance: random.Random) -> list[Callable[[], Batch]]:

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
-
-from zhrel import Extractor
-from zhrel.folder import DEFAULT_MODEL, RESOLVER, read_config, write_config
 from zhrel.training.extractor import judging, resolving
 from zhrel.training.extractor.default_schema import ADDED
 from zhrel.training.extractor.duie import read_duie
 from zhrel.training.extractor.labelled import Labelled, read_labelled
+
 from scripts.recipes.extractor.variants import sexes
+from zhrel import Extractor
+from zhrel.folder import DEFAULT_MODEL, RESOLVER, read_config, write_config
 
 F1_FOR_PRECISION = 1.5
 """A wrong triple costs more than a missed one, so the threshold rises until it loses this much mean F1."""

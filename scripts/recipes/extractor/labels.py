@@ -28,10 +28,11 @@ _DESCRIPTION = re.compile(
 
 
 def _refers(word: str, name: str, kind: str) -> bool:
-    """Whether a reference is a pronoun, a surname or a description, such as 公司, and not a short name, such as 泰达."""
+    """True for a pronoun, a surname or a description, such as 公司, and false for a short name, such as 泰达."""
     remaining = iter(name)
     abbreviates = len(word) > 1 and all(character in remaining for character in word)
-    distinct = kind == "人物" or not (name.endswith(word) and len(word) < 4 or word.endswith("公司") and len(word) < 5)
+    generic = name.endswith(word) and len(word) < 4 or word.endswith("公司") and len(word) < 5
+    distinct = kind == "人物" or not generic
     return not (abbreviates and distinct) and bool(_DESCRIPTION.fullmatch(word) or name.endswith(word))
 
 
@@ -53,7 +54,7 @@ def _labelled(text: str, record: Mapping[str, Any]) -> Labelled:
         names = [meant.get(end) or plain[slice(*end)] or plain[slice(*fact["dropped"])] for end in ends]
         for end, name, usual in zip(ends, names, (relation.subjects, relation.objects), strict=True):
             if end[0] < end[1]:
-                mentions.setdefault(end, Mention(*end, types.get(name, usual[0])))
+                mentions.setdefault(end, Mention(end[0], end[1], types.get(name, usual[0])))
         accepted: list[Names] = [(name, *short.get(name, ())) for name in names]
         if relation.alias and ends[1][0] < ends[1][1]:
             accepted[1] = (plain[slice(*ends[1])],)
@@ -75,7 +76,9 @@ def _in_one_sentence(row: Labelled, plain: str, fact: Fact, starts: Sequence[int
         if span[0] < span[1] and bisect_right(starts, span[0]) == stated:
             return span
         near = (m.span for m in row.mentions if bisect_right(starts, m.start) == stated)
-        named = (s for s in near if row.references.get(s, plain[slice(*s)]) == name and s not in (fact.subject, fact.object))
+        named = (
+            s for s in near if row.references.get(s, plain[slice(*s)]) == name and s not in (fact.subject, fact.object)
+        )
         return next(named, (starts[stated - 1], starts[stated - 1]))
 
     return replace(fact, subject=placed(fact.subject, fact.names[0][0]), object=placed(fact.object, fact.names[1][0]))

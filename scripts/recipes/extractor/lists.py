@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from zhrel.records import Mention, Span
 from zhrel.datasets.labelled import Fact, Labelled
+from zhrel.records import Mention, Span
 
 _VERB = re.compile(
     "(?:是?由|[是为叫在]|(?:出生|毕业|成立|创立|创建|任职|就职|隶属|坐落|[生位建属])[于在]|收购了|投资了)$"

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import torch
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from zhrel.training.extractor.labelled import Labelled
 
 from zhrel.extraction.coreference.entities import Entity
 from zhrel.extraction.coreference.resolver import PERSONAL, Reference, Resolver, cues, name_cues
 from zhrel.extraction.extractor import Extractor
 from zhrel.records import Document
-from zhrel.training.extractor.labelled import Labelled
 
 Choice = tuple[list[list[str]], list[bool]]
 """Each option's cues, and whether it is right. The last option is none of the candidates."""

@@ -9,7 +9,7 @@ from scripts.recipes.extractor.labels import SCHEMA
 from zhrel.datasets.labelled import NOWHERE, Fact, Labelled, model_text, moved, sentences_of
 from zhrel.datasets.layouts import read_corpus
 from zhrel.datasets.mentions import with_repeats
-from zhrel.records import Mention
+from zhrel.records import Mention, Span
 from zhrel.text.sentences import split_sentences
 
 DUIE = ("duie2/train.jsonl", "duie1/train.jsonl", "duie1/train_17_relations.jsonl", "duie1/train_positives_only.jsonl")
@@ -20,7 +20,9 @@ _QUALIFIER_TYPES = {"inWork": "作品", "onDate": "日期", "inArea": "地点"}
 _DATED = re.compile(r"\d{4}|[元一二三四五六七八九十]年")
 _ENDED = re.compile("前[妻夫]|离[婚异]")
 _GOVERNS = re.compile("[省市县区镇乡州]长|太守|刺史|知[府县州]|巡抚|总督")
-_UNMARKED_NAMES = re.compile(r"[又别原本笔艺俗旧亦也][名称叫]|[更改易]名|[逝去病][世逝]|[卒薨]于|\d[年日 ]*[-—~]+ ?\d{4}")
+_UNMARKED_NAMES = re.compile(
+    r"[又别原本笔艺俗旧亦也][名称叫]|[更改易]名|[逝去病][世逝]|[卒薨]于|\d[年日 ]*[-—~]+ ?\d{4}"
+)
 """Words that bring in a name or a date which older labels had no reason to mark."""
 
 
@@ -30,7 +32,8 @@ def _relation(predicate: str) -> str:
 
 def _in_our_schema(row: Labelled) -> Labelled:
     """DuIE's own types depend on the relation, so one person would have several."""
-    mentions, facts = {}, []
+    mentions: dict[Span, Mention] = {}
+    facts = []
     for fact in (fact for fact in row.facts if fact.subject != NOWHERE):
         relation, qualifiers = SCHEMA.by_name[_relation(fact.relation)], dict(fact.qualifiers or {})
         kinds = [(fact.subject, relation.subjects[0]), (fact.object, relation.objects[0])]

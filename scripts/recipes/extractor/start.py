@@ -26,7 +26,10 @@ _BUNDLED = "zhrel/pretrained/multihead"
 
 
 def first_network(config: Mapping[str, Any], sample: Sequence[Analysis], work: Path) -> tuple[SentenceNetwork, Tokens]:
-    characters, words = frequent_characters(analysis.text for analysis in sample), frequent_words(sample, config["words"])
+    characters, words = (
+        frequent_characters(analysis.text for analysis in sample),
+        frequent_words(sample, config["words"]),
+    )
     if "start_commit" not in config:
         tokens = {"characters": characters, "words": words}
         network = new_network(SCHEMA, tokens, Sizes(**config["sizes"]))
@@ -34,7 +37,9 @@ def first_network(config: Mapping[str, Any], sample: Sequence[Analysis], work: P
             vectors = first_vectors(config["bert"], characters, network.sizes.character)
             start_from(network, {"encoder.characters.weight": vectors})
         return network, tokens
-    archive = subprocess.check_output(["git", "archive", config["start_commit"], _BUNDLED], cwd=Path(__file__).parents[3])
+    archive = subprocess.check_output(
+        ["git", "archive", config["start_commit"], _BUNDLED], cwd=Path(__file__).parents[3]
+    )
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(work / "start", filter="data")
     folder = work / "start" / _BUNDLED

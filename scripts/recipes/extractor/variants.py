@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from zhrel.records import OMITTED, Mention, Span
 from scripts.recipes.extractor.lists import respectively, verb_start
 from zhrel.datasets.labelled import Labelled, moved
+from zhrel.records import OMITTED, Span
 
 _CHINESE_NAME = re.compile("[一-鿿]{2,3}")
 _ENDINGS = ("大学", "学院", "中学", "出版社", "公司", "集团", "政府", "合伙)", *"网委局厅部会室所厂行院")
@@ -106,7 +106,9 @@ class Variants:
         return self._without_name(row, chance) if draw < 0.26 else row
 
     def _swap_names(self, row: Labelled, chance: random.Random) -> Labelled:
-        kinds = {row.text[m.start : m.end]: m.type for m in row.mentions if m.span not in row.references and not m.refers}
+        kinds = {
+            row.text[m.start : m.end]: m.type for m in row.mentions if m.span not in row.references and not m.refers
+        }
         kept = {row.name(end) for f in row.facts if f.relation in ("简称", "别名") for end in (f.subject, f.object)}
         kept |= {name for m in row.mentions if (name := row.references.get(m.span)) and not m.refers}
         kept |= {a for a in kinds for b in kinds if a != b and (a in b or b in a)}
@@ -124,7 +126,9 @@ class Variants:
                 # Relatives go on sharing a surname.
                 new[name] = surnames[name[0]] + other[1:] if shape == "person" and chance.random() < 0.9 else other
         if chance.random() < 0.03:  # As courts and the police write names.
-            new |= {name: new[name][0] + chance.choice(_HIDDEN) for name in new if _shape(name, kinds[name]) == "person"}
+            new |= {
+                name: new[name][0] + chance.choice(_HIDDEN) for name in new if _shape(name, kinds[name]) == "person"
+            }
         people = [name for name in new if _shape(name, kinds[name]) == "person"]
         if len(people) == 2 and not any(f.relation in _KINSHIP for f in row.facts) and chance.random() < 0.25:
             new |= zip(people, chance.choice(self._couples), strict=True)

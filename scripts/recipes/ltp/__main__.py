@@ -9,20 +9,20 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from zhrel.training.steps import Plan
 
-from zhrel.analysis.analyser import Analyser
-from zhrel.analysis.network import Stages
-from zhrel.analysis.package import load_ltp
-from zhrel.analysis.words import cut_words
-from zhrel.runtime.export import export_stages
-from zhrel.text.sentences import split_sentences
 from scripts.recipes.bert import CharacterBert, frequent_characters
 from scripts.recipes.ltp import corpora
 from scripts.recipes.ltp.corpora import Annotated
 from scripts.recipes.ltp.scores import score
 from scripts.recipes.ltp.student import CHARACTER_WIDTH, train_student
 from scripts.recipes.ltp.teacher import Teacher
-from zhrel.training.steps import Plan
+from zhrel.analysis.analyser import Analyser
+from zhrel.analysis.network import Stages
+from zhrel.analysis.package import load_ltp
+from zhrel.analysis.words import cut_words
+from zhrel.runtime.export import export_stages
+from zhrel.text.sentences import split_sentences
 
 
 def read_options() -> argparse.Namespace:

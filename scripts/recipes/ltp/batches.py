@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
+from zhrel.training.steps import BatchT
 
+from scripts.recipes.ltp.corpora import DEPRELS, ENTITY_TAGS, POS, Annotated, Entity
 from zhrel.records import Span
 from zhrel.runtime.characters import Characters, by_length, padded
-from scripts.recipes.ltp.corpora import DEPRELS, ENTITY_TAGS, POS, Annotated, Entity
-from zhrel.training.steps import BatchT
 
 IGNORED = -100
 SOURCES = ("news", "pd", "cluener", "ud", "silver", "raw")

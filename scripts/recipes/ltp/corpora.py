@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+from scripts.recipes.ltp.treebank import convert
 from zhrel.records import Span
 from zhrel.text.normalise import normalise
-from scripts.recipes.ltp.treebank import convert
 
 POS = list("abcdehijkmnopquvz") + ["nd", "nh", "ni", "nl", "ns", "nt", "nz", "r", "wp", "ws"]  # noqa: RUF005
 DEPRELS = ["SBV", "VOB", "IOB", "FOB", "DBL", "ATT", "ADV", "CMP", "COO", "POB", "LAD", "RAD", "WP", "HED"]

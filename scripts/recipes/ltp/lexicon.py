@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor
 
+from scripts.recipes.ltp.corpora import Annotated
 from zhrel.analysis.lexicon import CHECKS, CLASSES, LENGTHS, SLOTS, string_hashes
 from zhrel.runtime.characters import Characters
-from scripts.recipes.ltp.corpora import Annotated
 
 _PARTS = 8
 _KINDS = ("Nh", "Ni", "Ns")

@@ -11,12 +11,12 @@ import torch
 from ltp_core.models.utils import instantiate
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
 from torch import Tensor, nn
+from zhrel.training.steps import Plan, optimise, start_from
 
-from zhrel.runtime.characters import END, SPECIAL_TOKENS, START, UNKNOWN, Characters
 from scripts.recipes.ltp import lexicon
 from scripts.recipes.ltp.batches import IGNORED, SOURCES, Batch, endless, make_batches, tagging_loss, tree_loss
 from scripts.recipes.ltp.corpora import DEPRELS, ENTITY_TAGS, POS, Annotated
-from zhrel.training.steps import Plan, optimise, start_from
+from zhrel.runtime.characters import END, SPECIAL_TOKENS, START, UNKNOWN, Characters
 
 CHARACTER_WIDTH = 128
 _UNITS = 190  # The 8-bit graph adds two, and its kernels like multiples of 16.
