@@ -9,6 +9,7 @@ import shutil
 import sys
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +69,9 @@ class Run:
                 logging.info("stage %d: %s", number, epochs[-1])
 
         plan = Plan(stage["epochs"], 100 * self.config["seed"] + number, settling=stage["epochs"], averaging=0.5)
+        # Leave it off on a CPU with no bfloat16 instructions: emulated, it is several times slower.
+        halved = torch.autocast("cpu", torch.bfloat16, enabled=self.config.get("bfloat16", False))
+        course = replace(course, loss=halved(course.loss))
         history = loop.train(course, plan, key.with_suffix(".pt"), watch)
         self._curves.append([{"loss": e.loss, "dev": e.dev, "seconds": round(e.seconds)} for e in history.epochs])
 
