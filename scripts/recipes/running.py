@@ -85,7 +85,11 @@ class Run:
 
 
 def optimiser(network: nn.Module, stage: Mapping[str, Any]) -> torch.optim.Optimizer:
-    return torch.optim.AdamW(network.parameters(), stage["rate"], (0.9, 0.98), weight_decay=stage["decay"], fused=True)
+    named = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
+    groups: list[dict[str, Any]] = [{"params": [weight for name, weight in named if ".bert." not in name]}]
+    if tuned := [weight for name, weight in named if ".bert." in name]:
+        groups.append({"params": tuned, "lr": stage["encoder_rate"]})
+    return torch.optim.AdamW(groups, stage["rate"], (0.9, 0.98), weight_decay=stage["decay"], fused=True)
 
 
 @torch.no_grad()

@@ -1,12 +1,12 @@
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from zhrel.training.steps import start_from
 
-from zhrel.analysis.lexicon import Lexicon
-from zhrel.runtime.characters import SPECIAL_TOKENS, Characters
 from scripts.recipes.ltp.corpora import Annotated
 from scripts.recipes.ltp.lexicon import tables
-from zhrel.training.steps import start_from
+from zhrel.analysis.lexicon import Lexicon
+from zhrel.runtime.characters import SPECIAL_TOKENS, Characters
 
 CHARACTERS = Characters([*SPECIAL_TOKENS, *"甲乙丙丁戊"])
 WHOLE, WITHOUT = tables(

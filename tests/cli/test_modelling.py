@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from zhrel.models.registry import BUILT_IN
-from zhrel.models.svm import Svm
 from zhrel.datasets.layouts import read_corpus
-from zhrel.training.destination import Destination
 from zhrel.datasets.pairs import analyser_for, pair_examples, pair_task
 from zhrel.datasets.splits import split_dev
+from zhrel.models.registry import BUILT_IN
+from zhrel.models.svm import Svm
+from zhrel.training.destination import Destination
 from zhrel.training.pairs import Recipe, answer, fit
 
 pytestmark = pytest.mark.usefixtures("folder")

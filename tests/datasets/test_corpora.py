@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zhrel.errors import InputError
-from zhrel.records import Mention
+from zhrel.datasets.candidates import labelled_sentences, sentence_task
 from zhrel.datasets.layouts import read_corpus
 from zhrel.datasets.mentions import read_marks, write_marks
 from zhrel.datasets.pairs import model_text, pair_task
-from zhrel.datasets.candidates import labelled_sentences, sentence_task
+from zhrel.errors import InputError
+from zhrel.records import Mention
 
 TEXT = "叶莉是姚明的妻子。"
 MARKED = ("<e1>叶莉</e1>是<e2>姚明</e2>的妻子。", "配偶")

@@ -3,11 +3,11 @@ import re
 import pytest
 import toy
 
-from zhrel.models.task import Example, Task
-from zhrel.records import Mention
 from zhrel.datasets.corpus import Fact, Labelled
 from zhrel.evaluation.metrics import Tally, macro_f1, score, semeval_tallies
 from zhrel.evaluation.triples import TripleScorer
+from zhrel.models.task import Example, Task
+from zhrel.records import Mention
 
 A, B, C = (toy.pair_of([word, "乙"], [0, 1], (0, 1), (1, 2)) for word in "甲丙丁")
 

@@ -3,12 +3,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from zhrel.training.extractor import judging
 
 from zhrel import Extractor, ZhrelError
 from zhrel.folder import DEFAULT_MODEL, PRETRAINED, read_config, write_config
 from zhrel.records import Mention, Pair
 from zhrel.text.normalise import normalise
-from zhrel.training.extractor import judging
 
 LABELS = Path(__file__).resolve().parents[2] / "corpora" / "labels"
 

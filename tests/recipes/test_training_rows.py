@@ -3,16 +3,16 @@ import re
 from pathlib import Path
 
 import pytest
+from zhrel.training.extractor.default_schema import SCHEMA
+from zhrel.training.extractor.labelled import read_labelled
 
+from scripts.recipes.extractor.lists import respectively
+from scripts.recipes.extractor.variants import Variants
+from zhrel.datasets.labelled import Fact, Row, sentence_rows
 from zhrel.joint.inputs import Vocabulary
 from zhrel.joint.labels import Labels
 from zhrel.records import Mention
 from zhrel.training.joint.batches import make_batch
-from zhrel.training.extractor.default_schema import SCHEMA
-from zhrel.training.extractor.labelled import read_labelled
-from scripts.recipes.extractor.lists import respectively
-from zhrel.datasets.labelled import Fact, Row, sentence_rows
-from scripts.recipes.extractor.variants import Variants
 
 LABELS = Path(__file__).resolve().parents[2] / "corpora" / "labels"
 

@@ -2,11 +2,11 @@ import pytest
 import torch
 import toy
 
+from zhrel.datasets.splits import split_dev
 from zhrel.errors import InputError
+from zhrel.evaluation.metrics import score
 from zhrel.models.task import Example
 from zhrel.training import trainer
-from zhrel.evaluation.metrics import score
-from zhrel.datasets.splits import split_dev
 from zhrel.training.pairs import answer, fit
 
 TRAIN, DEV = toy.examples(60), toy.examples(30, seed=1)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from zhrel.errors import InputError, MissingExtraError, ModelError
 from zhrel.datasets.pairs import analyser_for
+from zhrel.errors import InputError, MissingExtraError, ModelError
 from zhrel.training.vectors import load_vectors
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "relations.csv"

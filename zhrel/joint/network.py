@@ -8,6 +8,7 @@ from torch.nn.functional import embedding, relu
 
 from zhrel.joint.inputs import CHARACTER, COLUMNS, DP_NAME, PLACE_IN_WORD, TAG_VALUES, WORD
 from zhrel.joint.labels import Labels
+from zhrel.joint.pretrained import PretrainedLayers
 from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, SharedDropout
 
 LONGEST_MENTION = 48
@@ -16,6 +17,7 @@ _DISTANCE_EDGES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48)
 _DISTANCES = 2 * len(_DISTANCE_EDGES) + 1
 _SPAN_WIDTH = 48
 _BARRIERS = 16
+_FROM_PRETRAINED = 256
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,31 @@ class Sizes:
 
 
 class Encoder(nn.Module):
-    def __init__(self, characters: int, words: int, sizes: Sizes) -> None:
+    def __init__(self, characters: int, words: int, sizes: Sizes, pretrained: PretrainedLayers | None = None) -> None:
         super().__init__()
         self.columns = (len(COLUMNS) if sizes.dependencies else DP_NAME) - PLACE_IN_WORD
         self.characters = BoundedEmbedding(characters, sizes.character)
         self.words = BoundedEmbedding(words + 1, sizes.word)
         self.tags = BoundedEmbedding(self.columns * TAG_VALUES, sizes.tag)
         inputs = sizes.character + sizes.word + self.columns * sizes.tag
+        self.width, self.pretrained = 2 * sizes.units, pretrained
+        if pretrained:
+            self.narrowed = nn.Linear(pretrained.width, _FROM_PRETRAINED)
+            self.bypass = nn.Linear(_FROM_PRETRAINED, self.width, bias=False)
+            nn.init.zeros_(self.bypass.weight)
+            inputs += _FROM_PRETRAINED
         self.lstm = BiLSTM(inputs, sizes.units, sizes.layers, sizes.dropout)
         self.dropout = SharedDropout(sizes.dropout)
-        self.width = 2 * sizes.units
 
     def forward(self, features: Tensor, lengths: Tensor) -> Tensor:
         tags = features[..., PLACE_IN_WORD : PLACE_IN_WORD + self.columns]
         tags = self.tags(tags + torch.arange(self.columns, device=tags.device) * TAG_VALUES).flatten(2)
-        inputs = torch.cat([self.characters(features[..., CHARACTER]), self.words(features[..., WORD]), tags], -1)
-        return self.dropout(self.lstm(self.dropout(inputs), lengths))  # type: ignore[no-any-return]
+        inputs = [self.characters(features[..., CHARACTER]), self.words(features[..., WORD]), tags]
+        if self.pretrained:
+            inputs.append(self.narrowed(self.dropout(self.pretrained(features[..., CHARACTER]))).tanh())
+        states: Tensor = self.lstm(self.dropout(torch.cat(inputs, -1)), lengths)
+        states = self.dropout(states + self.bypass(inputs[-1]) if self.pretrained else states)
+        return states
 
 
 class PairAttention(nn.Module):
@@ -79,10 +90,10 @@ class SentenceNetwork(nn.Module):
 
     buckets: Tensor
 
-    def __init__(self, encoder: nn.Module, width: int, labels: Labels, sizes: Sizes) -> None:
+    def __init__(self, encoder: Encoder, labels: Labels, sizes: Sizes) -> None:
         super().__init__()
         self.encoder, self.sizes = encoder, sizes
-        pair, attended = sizes.pair, sizes.heads * sizes.head
+        width, pair, attended = encoder.width, sizes.pair, sizes.heads * sizes.head
         self.edges = nn.Linear(width, 2 * _SPAN_WIDTH + 3)
         self.span_lengths = nn.Parameter(torch.full((LONGEST_MENTION,), -6.0))
         self.memory = nn.Linear(width, 2 * attended)

@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from scripts.recipes.extractor.finishing import finish
 from scripts.recipes.extractor.labels import FILES, LABELS, SCHEMA, read_labels
 from scripts.recipes.extractor.rows import DUIE, DUIE_DEV, prose_sentences, read_duie
-from scripts.recipes.extractor.start import first_network
+from scripts.recipes.extractor.start import first_network, with_encoder
 from scripts.recipes.extractor.variants import Variants
 from scripts.recipes.running import Run, optimiser
 from zhrel.analysis.analyser import Analyser
@@ -67,20 +68,20 @@ def _train(
 
 def main() -> None:
     run, analyser = Run(__doc__), Analyser()
-    student = None
     for number, stage in enumerate(run.config["stages"]):
         mixed, dev = _mixture(run, stage, random.Random(f"{run.config['seed']} {number}"))
-        if student is None:
+        if not number:
             sample = analyser.analyse(list(dict.fromkeys(sentence.text for sentence in mixed))[:_SAMPLE])
             network, tokens = first_network(run.config, sample, run.work)
-            student = Student(network, SCHEMA, tokens, analyser, run.device)
-        _train(run, student, stage, mixed, dev)
+        if "encoder" in stage:
+            network = with_encoder(network, tokens, stage["encoder"])
+        _train(run, Student(network, SCHEMA, tokens, analyser, run.device), stage, mixed, dev)
     save_network(network, SCHEMA, tokens, run.folder)
-    export_stages(network, network.cpu().examples(), run.folder)
-    update_config(run.folder, exported=True, analyser="bundled", encoder=None)
-    from scripts.recipes.extractor.finishing import finish
-
-    finish(run.folder, run.corpora, stage.get("first_rows", {}), [name for name in stage["passes"] if name in FILES])
+    if exported := not network.encoder.pretrained:
+        export_stages(network, network.cpu().examples(), run.folder)
+    update_config(run.folder, exported=exported, analyser="bundled")
+    first_rows = stage.get("first_rows", {})
+    finish(run.folder, run.corpora, {name: first_rows.get(name) for name in stage["passes"]})
     texts = {run.corpora / name for name in (*DUIE, *DUIE_DEV, *(f["texts"] for f in FILES.values() if "texts" in f))}
     run.finish([*texts, *LABELS.glob("*.*l")])
 

@@ -1,103 +1,67 @@
-"""Fits what follows the network in the bundled extractor: the resolver, the scores and which relations it gives."""
+"""Fits what follows the network: the resolver on the training labels, and scores and threshold on the held-out ones."""
 
-import argparse
 import json
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import mean
 
 import numpy as np
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
-from zhrel.training.extractor import judging, resolving
-from zhrel.training.extractor.default_schema import ADDED
-from zhrel.training.extractor.duie import read_duie
-from zhrel.training.extractor.labelled import Labelled, read_labelled
 
+from scripts.recipes.extractor import resolving
+from scripts.recipes.extractor.labels import FILES, read_labels
+from scripts.recipes.extractor.rows import read_duie
 from scripts.recipes.extractor.variants import sexes
-from zhrel import Extractor
-from zhrel.folder import DEFAULT_MODEL, RESOLVER, read_config, write_config
+from zhrel.datasets.labelled import Labelled
+from zhrel.evaluation.triples import judge, triple_scores
+from zhrel.extraction.pipeline import load_pipeline
+from zhrel.folder import DEFAULT_MODEL, RESOLVER, read_config, update_config
 
-F1_FOR_PRECISION = 1.5
+_F1_FOR_PRECISION = 1.0
 """A wrong triple costs more than a missed one, so the threshold rises until it loses this much mean F1."""
-LEAST_PRECISION, LEAST_RECALL, LEAST_FACTS = 80, 50, 50
-"""What an added relation must reach on held-out text."""
+_LEAST_SCORE = 0.05
+_SUREST = 0.9995
 
 
-def fit_resolver(model: Path, corpora: Path, items: list[Labelled]) -> None:
-    (model / RESOLVER).write_text("{}", encoding="utf-8")
-    names = resolving.name_weights(sexes([*read_duie(corpora), *(item.row for item in items if not item.held_out)]))
-    referring = [item for item in items if item.source.startswith(("wiki", "written"))]
-    extractor = Extractor(model)
-    train, held = (
-        resolving.collect_choices(extractor, [item for item in referring if item.held_out == side], names)
-        for side in (False, True)
-    )
-    weights = resolving.fit_choices(train)
-    print(
-        f"resolver: {len(train)} references; {resolving.accuracy(held, weights):.1f}% of {len(held)} held out are right"
-    )
-    (model / RESOLVER).write_text(json.dumps(names | weights, ensure_ascii=False) + "\n", encoding="utf-8")
+def finish(folder: Path, corpora: Path, first_rows: Mapping[str, int | None]) -> None:
+    """`first_rows` names the sources, with how much of each to read."""
+    labels = {name: read_labels(corpora, name, most) for name, most in first_rows.items() if name in FILES}
+    people = [*read_duie(corpora, first_rows.get("duie")), *(row for train, _ in labels.values() for row in train)]
+    train, held = ([row for sides in labels.values() for row in sides[side] if _refers_back(row)] for side in (0, 1))
+    if read_config(folder)["encoder"]:
+        # Reading all the labels again would take it an hour, to fit much the same weights.
+        shutil.copyfile(DEFAULT_MODEL / RESOLVER, folder / RESOLVER)
+    else:
+        _fit_resolver(folder, resolving.name_weights(sexes(people)), train, held)
+    _calibrate(folder, [held for name, (_, held) in labels.items() if FILES[name].get("calibrates")])
 
 
-def calibrate(model: Path, corpora: Path, items: list[Labelled]) -> None:
-    config = read_config(model)
-    extractor = Extractor(model)
-    sets = [judging.duie_cases(corpora / version) for version in ("duie1", "duie2")]
-    for prefix in ("written", "wiki"):
-        sets.append(judging.labelled_cases(item for item in items if item.held_out and item.source.startswith(prefix)))
-    raw = [np.array(judging.outcomes(judging.judge(extractor, cases))) for cases in sets]
-
-    def features(outcomes: np.ndarray) -> np.ndarray:
-        return logit(outcomes[:, :1].clip(1e-6, 0.9995))  # type: ignore[no-any-return]
-
-    given = np.concatenate(raw)
-    given = given[given[:, 0] > 0.1]
-    platt = LogisticRegression(C=100).fit(features(given), given[:, 1])
-    scored = [list(zip(platt.predict_proba(features(o))[:, 1], o[:, 1] > 0, strict=True)) for o in raw]
-    figures = {t / 100: [judging.precision_recall_f1(pairs, t / 100) for pairs in scored] for t in range(30, 75, 5)}
-    for threshold, row in figures.items():
-        print(threshold, *(f"P {p:.1f} R {r:.1f} F1 {f1:.1f} |" for p, r, f1 in row))
-
-    means = {threshold: np.mean([f1 for _, _, f1 in row]) for threshold, row in figures.items()}
-    chosen = max(threshold for threshold, mean in means.items() if mean >= max(means.values()) - F1_FOR_PRECISION)
-    calibration = [round(float(value), 4) for value in (platt.coef_[0, 0], platt.intercept_[0])]
-    write_config(model, config | {"calibration": calibration, "threshold": chosen})
-    print("calibration", calibration, "threshold", chosen)
+def _refers_back(row: Labelled) -> bool:
+    return bool(row.references) or any(fact.subject[0] == fact.subject[1] for fact in row.facts)
 
 
-def vet_added_relations(model: Path, items: list[Labelled]) -> None:
-    """Lowers a relation's scores until it is precise enough, and leaves it out if it then finds too little."""
-    extractor = Extractor(model)
-    judged = judging.judge(extractor, judging.labelled_cases(item for item in items if item.held_out))
-    discounts, left_out = {}, []
-    for relation in ADDED:
-        outcomes = judging.outcomes(judged, [relation])
-        enough = sum(true for _, true in outcomes) >= LEAST_FACTS
-        for discount in (tenths / 10 for tenths in range(30)):
-            precision, recall, _ = judging.precision_recall_f1(outcomes, expit(logit(extractor.threshold) + discount))
-            if precision >= LEAST_PRECISION:
-                break
-        print(f"{relation}: P {precision:.1f} R {recall:.1f} with a discount of {discount}")
-        if not enough or precision < LEAST_PRECISION or recall < LEAST_RECALL:
-            left_out.append(relation)
-        elif discount:
-            discounts[relation] = discount
-    write_config(model, read_config(model) | {"discounts": discounts, "left_out": left_out})
-    print("left out:", *left_out)
+def _fit_resolver(folder: Path, names: dict[str, float], train: Sequence[Labelled], held: Sequence[Labelled]) -> None:
+    (folder / RESOLVER).write_text("{}", encoding="utf-8")
+    pipeline = load_pipeline(folder)
+    choices, checks = (resolving.collect_choices(pipeline, rows, names) for rows in (train, held))
+    weights = resolving.fit_choices(choices)
+    right = resolving.accuracy(checks, weights)
+    logging.info("resolver: %d references; %.1f%% of %d held out are right", len(choices), right, len(checks))
+    (folder / RESOLVER).write_text(json.dumps(names | weights, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("--labels", type=Path, default=Path("corpora/labels"))
-    parser.add_argument("--model", type=Path, default=DEFAULT_MODEL)
-    options = parser.parse_args()
-    items = list(read_labelled(options.corpora, options.labels))
-    unfitted = {"calibration": [1, 0], "discounts": {}, "left_out": []}
-    write_config(options.model, read_config(options.model) | unfitted)
-    fit_resolver(options.model, options.corpora, items)
-    calibrate(options.model, options.corpora, items)
-    vet_added_relations(options.model, items)
-
-
-if __name__ == "__main__":
-    main()
+def _calibrate(folder: Path, genres: Sequence[Sequence[Labelled]]) -> None:
+    pipeline = load_pipeline(folder)
+    judged = [judge(pipeline, rows, _LEAST_SCORE) for rows in genres]
+    given = [outcome for genre in judged for row in genre for outcome in row if outcome.found]
+    logits = logit(np.array([[min(outcome.score, _SUREST)] for outcome in given]))
+    platt = LogisticRegression(C=100).fit(logits, [outcome.gold for outcome in given])
+    slope, intercept = (round(float(value), 4) for value in (platt.coef_[0, 0], platt.intercept_[0]))
+    raw = {hundredths / 100: expit((logit(hundredths / 100) - intercept) / slope) for hundredths in range(20, 75, 5)}
+    means = {threshold: mean(triple_scores(genre, raw[threshold]).main for genre in judged) for threshold in raw}
+    logging.info("mean F1 by threshold: %s", {threshold: round(f1, 1) for threshold, f1 in means.items()})
+    chosen = max(threshold for threshold, f1 in means.items() if f1 >= max(means.values()) - _F1_FOR_PRECISION)
+    update_config(folder, calibration=[slope, intercept], threshold=chosen)

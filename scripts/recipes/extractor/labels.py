@@ -31,7 +31,7 @@ def _refers(word: str, name: str, kind: str) -> bool:
     """True for a pronoun, a surname or a description, such as 公司, and false for a short name, such as 泰达."""
     remaining = iter(name)
     abbreviates = len(word) > 1 and all(character in remaining for character in word)
-    generic = name.endswith(word) and len(word) < 4 or word.endswith("公司") and len(word) < 5
+    generic = (name.endswith(word) and len(word) < 4) or (word.endswith("公司") and len(word) < 5)
     distinct = kind == "人物" or not generic
     return not (abbreviates and distinct) and bool(_DESCRIPTION.fullmatch(word) or name.endswith(word))
 

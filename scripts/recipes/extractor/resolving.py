@@ -1,15 +1,16 @@
 """Learns the resolver's weights from labelled references, on the mentions that the trained network finds."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import torch
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
-from zhrel.training.extractor.labelled import Labelled
 
+from zhrel.datasets.labelled import Labelled
 from zhrel.extraction.coreference.entities import Entity
 from zhrel.extraction.coreference.resolver import PERSONAL, Reference, Resolver, cues, name_cues
-from zhrel.extraction.extractor import Extractor
+from zhrel.extraction.pipeline import Pipeline
 from zhrel.records import Document
 
 Choice = tuple[list[list[str]], list[bool]]
@@ -28,23 +29,22 @@ def name_weights(sexes: Mapping[str, str]) -> dict[str, float]:
 class _Oracle(Resolver):
     """Answers from the labels where they say, and keeps the question."""
 
-    item: Labelled
+    row: Labelled
 
     def __init__(self, weights: Mapping[str, float]) -> None:
         super().__init__(weights)
         self.choices: list[Choice] = []
 
     def _meant(self, reference: Reference) -> list[str] | None:
-        row = self.item.row
+        row = self.row
         if not reference.word:
-            facts = zip(row.facts, self.item.named, strict=True)
-            ends = (end for f, named in facts for end in ((f.subject, named[0]), (f.object, named[2])))
-            return [name for span, name in ends if span == reference.place] or None
-        if reference.place in row.meant:
-            return [row.meant[reference.place]]
+            ends = (end for fact in row.facts for end in zip((fact.subject, fact.object), fact.names, strict=True))
+            return [name for span, names in ends if span == reference.place for name in names] or None
+        if reference.place in row.references:
+            return [row.references[reference.place]]
         # Labels mark 他 and 她 once in a sentence, wherever they mean something named.
         start, end = reference.place
-        marked = any(row.text[a:b] == row.text[start:end] and abs(a - start) < 120 for a, b in row.meant)
+        marked = any(row.text[a:b] == row.text[start:end] and abs(a - start) < 120 for a, b in row.references)
         return [] if reference.word in PERSONAL and not marked else None
 
     def choose(self, reference: Reference, candidates: Sequence[Entity]) -> tuple[Entity | None, float]:
@@ -59,16 +59,12 @@ class _Oracle(Resolver):
         return (candidates[right.index(True)] if any(right) else None), 1.0
 
 
-def collect_choices(extractor: Extractor, items: Sequence[Labelled], names: Mapping[str, float]) -> list[Choice]:
-    oracle, usual = _Oracle(names), extractor.pipeline.resolver
-    extractor.pipeline.resolver, waiting = oracle, iter(items)
-    try:
-        oracle.item = next(waiting)
-        for finding in extractor.pipeline.findings(Document(item.row.text) for item in items):
-            if finding.last:
-                oracle.item = next(waiting, oracle.item)
-    finally:
-        extractor.pipeline.resolver = usual
+def collect_choices(pipeline: Pipeline, rows: Sequence[Labelled], names: Mapping[str, float]) -> list[Choice]:
+    oracle, waiting = _Oracle(names), iter(rows)
+    oracle.row = next(waiting)
+    for finding in replace(pipeline, resolver=oracle).findings(Document(row.text) for row in rows):
+        if finding.last:
+            oracle.row = next(waiting, oracle.row)
     return oracle.choices
 
 

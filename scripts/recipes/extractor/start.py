@@ -17,6 +17,7 @@ from scripts.recipes.running import start_from
 from zhrel.folder import VOCABULARY, read_config
 from zhrel.joint.labels import Labels
 from zhrel.joint.network import SentenceNetwork, Sizes
+from zhrel.joint.pretrained import Pretrained
 from zhrel.joint.storage import Tokens, load_network, new_network
 from zhrel.records import Analysis
 from zhrel.schema import Schema
@@ -53,6 +54,14 @@ def first_network(config: Mapping[str, Any], sample: Sequence[Analysis], work: P
     start_from(network, {k: v for k, v in earlier.state_dict().items() if not k.startswith(("output.", "pointers."))})
     _carry_outputs(earlier, Labels(Schema.from_dict(stored["schema"])), network, Labels(SCHEMA))
     return network, tokens
+
+
+def with_encoder(network: SentenceNetwork, tokens: Tokens, encoder: Mapping[str, Any]) -> SentenceNetwork:
+    """It answers as before, until it learns what the pretrained layers are good for."""
+    torch.manual_seed(0)  # A resumed run has drawn other numbers by now.
+    wider = new_network(SCHEMA, tokens, network.sizes, Pretrained(**encoder))
+    start_from(wider, network.state_dict())
+    return wider
 
 
 @torch.no_grad()

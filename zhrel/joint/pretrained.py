@@ -1,0 +1,75 @@
+"""The lower layers of a published BERT, as one more input of the network. A model folder holds only what was tuned."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from zhrel.errors import ModelError
+from zhrel.runtime.characters import PAD
+
+FOLDER_VARIABLE = "ZHREL_ENCODER"
+_FILES = ("config.json", "vocab.txt", "model.safetensors")
+_STAND_INS = {" ": "[unused1]", "“": "「", "”": "」", "‘": "『", "’": "』", "—": "-", "…": "⋯"}
+"""For marks that matter here and that BERT's vocabulary lacks."""
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    name: str
+    revision: str
+    layers: int
+    tuned: int = 0
+    """How many of the top layers are trained."""
+
+    def folder(self) -> Path:
+        """The one that the user names, or the hub's cache. A pinned file that is there is not asked for again."""
+        if named := os.environ.get(FOLDER_VARIABLE):
+            if missing := [file for file in _FILES if not Path(named, file).is_file()]:
+                raise ModelError(f"{FOLDER_VARIABLE}={named}: no {missing[0]} there. Name a copy of {self.name}.")
+            return Path(named)
+        from huggingface_hub import hf_hub_download
+
+        try:
+            paths = [hf_hub_download(self.name, file, revision=self.revision) for file in _FILES]
+        except Exception as error:  # The hub and its HTTP client share no narrower class.
+            raise ModelError(
+                f"This model reads {self.name}, which could not be downloaded ({type(error).__name__}). "
+                f"On a machine with a network, run `hf download {self.name} {' '.join(_FILES)} "
+                f"--revision {self.revision} --local-dir DIR`; copy DIR here, and set {FOLDER_VARIABLE}=DIR."
+            ) from error
+        return Path(paths[0]).parent
+
+
+class PretrainedLayers(nn.Module):
+    pieces: Tensor
+    """BERT's id for each of our characters."""
+
+    def __init__(self, source: Pretrained, characters: Sequence[str]) -> None:
+        from transformers import BertModel
+        from transformers.utils import logging
+
+        super().__init__()
+        self.source, folder = source, source.folder()
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        self.bert = BertModel.from_pretrained(
+            folder,
+            num_hidden_layers=source.layers,
+            add_pooling_layer=False,
+            hidden_dropout_prob=0.0,
+            attention_probs_dropout_prob=0.0,
+            dtype=torch.float32,
+        ).requires_grad_(False)
+        self.bert.encoder.layer[source.layers - source.tuned :].requires_grad_(True)
+        self.width: int = self.bert.config.hidden_size
+        known = {piece: index for index, piece in enumerate((folder / "vocab.txt").read_text("utf-8").split("\n"))}
+        pieces = [known.get(_STAND_INS.get(c, c), known.get(c.lower(), known["[UNK]"])) for c in characters]
+        self.register_buffer("pieces", torch.tensor(pieces), persistent=False)
+
+    def forward(self, characters: Tensor) -> Tensor:
+        states: Tensor = self.bert(self.pieces[characters], attention_mask=characters != PAD).last_hidden_state
+        return states  # [B, T, width]
