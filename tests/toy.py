@@ -54,3 +54,15 @@ def untrained(name, pairs, task=TASK, **changes):
     """A network with its random weights, and the pairs as one padded batch."""
     network = build_network(recipe(name, **changes), task, [Example(pair, ()) for pair in pairs] + examples(20)).eval()
     return network, collate([network.encode(pair) for pair in pairs], torch.device("cpu"))
+
+
+def save_bert(folder, layers):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "$", "#", *sorted(set("".join([*NAMES, *FILLERS, *VERBS])))]
+    BertTokenizer({piece: index for index, piece in enumerate(pieces)}).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": layers, "num_attention_heads": 2, "intermediate_size": 16}
+    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=256, **sizes)).save_pretrained(folder)
+    return folder

@@ -1,13 +1,15 @@
 import json
+import zipfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zhrel.datasets.candidates import labelled_sentences, sentence_task
+from zhrel.datasets.candidates import sentence_task
+from zhrel.datasets.labelled import model_text, sentences_of
 from zhrel.datasets.layouts import read_corpus
 from zhrel.datasets.mentions import read_marks, write_marks
-from zhrel.datasets.pairs import model_text, pair_task
+from zhrel.datasets.pairs import pair_task
 from zhrel.errors import InputError
 from zhrel.records import Mention
 
@@ -37,7 +39,11 @@ def read(tmp_path):
 
 def facts(corpus):
     rows = (row.content for row in corpus.rows)
-    return [(write_marks(row.text, fact.subject, fact.object), fact.relation) for row in rows for fact in row.facts]
+    return [
+        (write_marks(row.text, Mention(*fact.subject), Mention(*fact.object)), fact.relation)
+        for row in rows
+        for fact in row.facts
+    ]
 
 
 @pytest.mark.parametrize(
@@ -91,6 +97,19 @@ def test_english_is_recognised_and_a_name_is_a_whole_word(read):
 )
 def test_names_are_placed_apart_if_they_can_be_and_then_close_together(read, row, marked):
     assert facts(read(row)) == [(marked, "x")]
+
+
+def test_doccano_counts_utf_16_units_and_exports_a_zip(tmp_path):
+    moved = [{**one, "start_offset": one["start_offset"] + 4, "end_offset": one["end_offset"] + 4} for one in PEOPLE]
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("all.jsonl", json.dumps({**DOCCANO, "text": "😀𠮷" + TEXT, "entities": moved}))
+    assert facts(read_corpus(tmp_path / "export.zip")) == [("😀𠮷" + MARKED[0], "配偶")]
+
+
+def test_duies_qualifiers_are_kept(read):
+    role = {"subject": "齐岚", "predicate": "饰演", "object": {"@value": "沈月", "inWork": "渡口"}}
+    (row,) = read({"text": "齐岚在《渡口》中饰演沈月", "spo_list": [role]}).rows
+    assert row.content.facts[0].qualifiers == {"inWork": (4, 6)}
 
 
 def test_deepkes_offsets_choose_among_occurrences(read):
@@ -152,12 +171,11 @@ def test_a_paragraph_is_cut_into_sentences_and_a_fact_across_two_is_reported(rea
         {"from_id": a, "to_id": b, "type": name} for a, name, b in [(1, "配偶", 2), (1, "队友", 2), (0, "师从", 2)]
     ]
     notes = []
-    sentences = labelled_sentences(
-        read({"text": text, "entities": entities, "relations": relations}), None, notes.append
-    )
+    (row,) = read({"text": text, "entities": entities, "relations": relations}).whole_rows()
+    sentences = list(sentences_of(row.content, "zh", notes.append))
     assert [(s.text, len(s.facts)) for s in sentences] == [("小雨来了", 0), ("叶莉是姚明的妻子", 2)]
     assert sentences[1].mentions == (Mention(0, 2, "人物"), Mention(3, 5, "人物"))
-    assert len(notes) == 1 and "line 1: 小雨-师从-姚明" in notes[0]
+    assert len(notes) == 1 and "小雨-师从-姚明" in notes[0]
     assert sentence_task(sentences, "zh").multi_label
 
 

@@ -3,11 +3,8 @@ import re
 import pytest
 import toy
 
-from zhrel.datasets.corpus import Fact, Labelled
 from zhrel.evaluation.metrics import Tally, macro_f1, score, semeval_tallies
-from zhrel.evaluation.triples import TripleScorer
 from zhrel.models.task import Example, Task
-from zhrel.records import Mention
 
 A, B, C = (toy.pair_of([word, "乙"], [0, 1], (0, 1), (1, 2)) for word in "甲丙丁")
 
@@ -47,14 +44,3 @@ def test_rows_of_one_pair_are_one_item_and_any_of_their_labels_is_right():
 def test_a_multi_label_task_counts_every_label():
     examples = [Example(A, ("Hire", "Act")), Example(B, ())]
     assert score(toy.MULTI_LABEL, examples, [("Hire",), ()]).main == pytest.approx(200 / 3)
-
-
-def test_triples_match_by_name_and_spouses_in_either_order():
-    wife, husband, work = Mention(0, 2), Mention(3, 5), Mention(8, 11)
-    facts = (Fact(husband, "妻子", wife), Fact(wife, "丈夫", husband), Fact(work, "主演", wife))
-    row = Labelled("葉莉和姚明演了《Ｇｏ!》", facts, unplaced=(("姚明", "国籍", "中国"),))
-    scorer = TripleScorer(["配偶", "主演", "导演"])
-    missed, invented = scorer.add(row, [("叶莉", "配偶", "姚明"), ("《go!》", "导演", "叶莉")])
-    assert ([triple[1] for triple in missed], [triple[1] for triple in invented]) == (["主演", "国籍"], ["导演"])
-    assert scorer.scores().main == 40
-    assert scorer.confusions == {("配偶", "配偶"): 1, ("主演", "导演"): 1, ("国籍", "none"): 1}

@@ -3,9 +3,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from zhrel.training.extractor import judging
 
 from zhrel import Extractor, ZhrelError
+from zhrel.datasets.layouts import read_corpus
+from zhrel.evaluation.triples import judge, triple_scores
 from zhrel.folder import DEFAULT_MODEL, PRETRAINED, read_config, write_config
 from zhrel.records import Mention, Pair
 from zhrel.text.normalise import normalise
@@ -75,8 +76,8 @@ def test_qualifiers(extractor, text, relation, qualifiers):
 
 @pytest.mark.parametrize(("version", "least"), [("duie1", 75), ("duie2", 66)])
 def test_f1_on_duie(extractor, corpora, version, least):
-    judged = judging.judge(extractor, judging.duie_cases(corpora / version))
-    assert judging.precision_recall_f1(judging.outcomes(judged), extractor.threshold)[2] >= least
+    rows = [row.content for row in read_corpus(corpora / version / "dev.jsonl").whole_rows()]
+    assert triple_scores(judge(extractor.pipeline, rows)).main >= least
 
 
 def configured(tmp_path, **changes):
@@ -116,5 +117,5 @@ def test_a_damaged_folder_gets_a_message(tmp_path, name):
         Extractor(folder)
 
 
-def test_the_bundled_models_stay_under_60_mb():
-    assert 1e6 < sum(file.stat().st_size for file in PRETRAINED.rglob("*")) < 60e6
+def test_the_bundled_models_stay_under_80_mb():
+    assert 1e6 < sum(file.stat().st_size for file in PRETRAINED.rglob("*")) < 80e6

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,6 @@ from zhrel.errors import ModelError
 from zhrel.features import fit_words
 from zhrel.models.encoder import PretrainedEncoder
 from zhrel.models.registry import BUILT_IN, load_model, load_plugin
-from zhrel.models.task import Example
 from zhrel.models.word_vectors import WordVectors
 from zhrel.records import Mention
 from zhrel.training.pairs import answer, fit, target_rows
@@ -102,15 +102,18 @@ def test_every_weight_gets_a_gradient(name):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_the_gold_label_plays_no_part_in_an_answer(name):
-    model = trained(name)
-    before = answer(model, UNSEEN)
-    relabelled = [Example(example.pair, ("Sue(e2,e1)",)) for example in UNSEEN]
-    if name in NETWORKS:
-        model.loss(
-            toy.collate([model.encode(e.pair) for e in relabelled], model.device), target_rows(toy.TASK, relabelled)
-        )
-    assert answer(model, relabelled) == before
+def test_the_gold_label_plays_no_part_in_an_answer(name, zhrel, folder):
+    trained(name).save(folder)
+
+    def answers(labels):
+        rows = (f"{e.pair.analysis.text},{e.pair.analysis.words[0]},{e.pair.analysis.words[-1]}" for e in UNSEEN)
+        lines = (f'{row},"{label}"\n' for row, label in zip(rows, cycle(labels)))
+        Path("gold.csv").write_text("sentence,head,tail,relation\n" + "".join(lines), encoding="utf-8")
+        zhrel("evaluate", folder, "gold.csv", "--answers", "answers.txt")
+        return [line.split()[-1] for line in Path("answers.txt").read_text("utf-8").splitlines()]
+
+    given = answers(toy.TASK.labels)
+    assert len(set(given)) > 1 and given == answers(toy.TASK.labels[::-1])
 
 
 @pytest.mark.parametrize("name", ["multihead", "svm"])
@@ -141,18 +144,7 @@ def test_listing_the_models_loads_no_torch():
 
 @pytest.fixture(scope="module")
 def tiny_bert(tmp_path_factory):
-    return save_bert(tmp_path_factory.mktemp("bert"), layers=1)
-
-
-def save_bert(folder, layers):
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "$", "#", *sorted(set("".join([*toy.NAMES, *toy.VERBS])))]
-    BertTokenizer({piece: index for index, piece in enumerate(pieces)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": layers, "num_attention_heads": 2, "intermediate_size": 16}
-    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=256, **sizes)).save_pretrained(folder)
-    return folder
+    return toy.save_bert(tmp_path_factory.mktemp("bert"), layers=1)
 
 
 def test_an_encoder_takes_the_place_of_word_vectors(tiny_bert, tmp_path):
@@ -166,7 +158,7 @@ def test_an_encoder_takes_the_place_of_word_vectors(tiny_bert, tmp_path):
 
 
 def test_frozen_layers_stay_as_they_are(tmp_path):
-    save_bert(tmp_path, layers=2)
+    toy.save_bert(tmp_path, layers=2)
 
     def changed(frozen):
         recipe = toy.recipe("multihead", encoder=str(tmp_path), frozen_layers=frozen, epochs=1)

@@ -1,30 +1,26 @@
 import random
 import re
-from pathlib import Path
 
 import pytest
-from zhrel.training.extractor.default_schema import SCHEMA
-from zhrel.training.extractor.labelled import read_labelled
 
+from scripts.recipes.extractor.labels import FILES, SCHEMA, read_labels
 from scripts.recipes.extractor.lists import respectively
 from scripts.recipes.extractor.variants import Variants
-from zhrel.datasets.labelled import Fact, Row, sentence_rows
+from zhrel.datasets.labelled import Fact, Labelled, sentences_of
 from zhrel.joint.inputs import Vocabulary
 from zhrel.joint.labels import Labels
 from zhrel.records import Mention
 from zhrel.training.joint.batches import make_batch
 
-LABELS = Path(__file__).resolve().parents[2] / "corpora" / "labels"
-
 
 @pytest.fixture(scope="module")
 def labelled(corpora):
-    return list(read_labelled(corpora, LABELS))
+    return [row for name in FILES for side in read_labels(corpora, name, 60) for row in side]
 
 
 def test_a_row_is_no_negative_for_relations_that_its_corpus_does_not_label(extractor):
     mentions = Mention(0, 2, "人物"), Mention(5, 7, "地点")
-    row = Row("周明出生于杭州", mentions, (Fact((0, 2), "出生地", (5, 7)),), frozenset({"出生地", "国籍"}))
+    row = Labelled("周明出生于杭州", mentions, (Fact((0, 2), "出生地", (5, 7)),), frozenset({"出生地", "国籍"}))
     labels = Labels(SCHEMA)
     vocabulary = Vocabulary(["[PAD]", "[UNK]", "[CLS]", "[SEP]"], [])
     batch = make_batch([row], extractor.pipeline.analyser.analyse([row.text]), vocabulary, labels, random.Random(0))
@@ -35,7 +31,7 @@ def test_a_row_is_no_negative_for_relations_that_its_corpus_does_not_label(extra
 def test_parallel_lists_pair_their_names_in_order():
     def row(work, author):
         mentions = Mention(1, 3, "作品"), Mention(8, 10, "人物")
-        return Row(f"《{work}》的作者是{author}", mentions, (Fact((1, 3), "作者", (8, 10)),))
+        return Labelled(f"《{work}》的作者是{author}", mentions, (Fact((1, 3), "作者", (8, 10)),))
 
     made = respectively(row("渡口", "周明"), [row("旧雨", "齐岚"), row("晴空", "孟川")], random.Random(0))
     assert re.fullmatch("《渡口》、《旧雨》.《晴空》的作者(分别|依次)是周明、齐岚.孟川", made.text)
@@ -43,15 +39,15 @@ def test_parallel_lists_pair_their_names_in_order():
 
 
 def test_the_labels_fit_their_texts(labelled):
-    assert sum(item.source.startswith("wiki") for item in labelled) >= 1500
-    for item in labelled:
-        assert all(0 <= m.start < m.end <= len(item.row.text) for m in item.row.mentions)
+    assert len(labelled) == 60 * len(FILES)
+    for row in labelled:
+        assert all(0 <= m.start < m.end <= len(row.text) for m in row.mentions)
 
 
 def test_a_variant_keeps_its_facts_on_its_mentions(labelled):
-    rows = [row for item in labelled[::5] for row in sentence_rows(item.row)]
+    rows = [row for whole in labelled for row in sentences_of(whole)]
     variants, chance = Variants(rows), random.Random(0)
-    varied = [variants.vary(row, chance, taught=False) for row in rows]
+    varied = [variants.vary(row, chance) for row in rows]
     assert sum(new.text != old.text for new, old in zip(varied, rows, strict=True)) > len(rows) / 3
     for row in varied:
         spans = {(0, 0), *(mention.span for mention in row.mentions)}

@@ -1,26 +1,23 @@
 """Annotated sentences as tensors. A layer that a sentence lacks is filled with `IGNORED`."""
 
-import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
-from zhrel.training.steps import BatchT
 
 from scripts.recipes.ltp.corpora import DEPRELS, ENTITY_TAGS, POS, Annotated, Entity
 from zhrel.records import Span
 from zhrel.runtime.characters import Characters, by_length, padded
 
 IGNORED = -100
-SOURCES = ("news", "pd", "cluener", "ud", "silver", "raw")
+SOURCES = ("news", "pd", "cluener", "ud", "silver")
 _POS, _DEPRELS, _ENTITY_TAGS = ({tag: i for i, tag in enumerate(tags)} for tags in (POS, DEPRELS, ENTITY_TAGS))
 
 
 @dataclass(frozen=True)
 class Batch:
-    members: list[int]
     sources: Tensor
     ids: Tensor
     lengths: Tensor
@@ -55,27 +52,22 @@ def _starts_at_names(entities: Sequence[Entity], length: int) -> list[int]:
     return starts[:-1]
 
 
-def _layers(sentence: Annotated, entities_on_words: bool) -> list[Sequence[int]]:
-    spans = sentence.spans or [(0, len(sentence.text))]
+def _layers(sentence: Annotated) -> list[Sequence[int]]:
+    spans = sentence.spans or ()
     starts: list[int] = []
     # The treebanks cut words by other standards.
-    if sentence.spans and sentence.source not in ("ud", "silver") and sentence.pos:
+    if sentence.source not in ("ud", "silver") and sentence.pos:
         starts = [0] * len(sentence.text)
         for start, _ in spans:
             starts[start] = 1
     elif sentence.entities:
         starts = _starts_at_names(sentence.entities, len(sentence.text))
-    entities: list[int] = []
-    if sentence.entities is not None:
-        units = spans if entities_on_words else [(i, i + 1) for i in range(len(sentence.text))]
-        entities = _entity_tags(sentence.entities, units)
+    entities = [] if sentence.entities is None else _entity_tags(sentence.entities, spans)
     pos, deprels = [_POS[tag] for tag in sentence.pos or ()], [_DEPRELS[label] for label in sentence.deprels or ()]
     return [starts, [start for start, _ in spans], pos, entities, sentence.heads or (), deprels]
 
 
-def make_batches(
-    sentences: Sequence[Annotated], characters: Characters, budget: int, device: str, *, entities_on_words: bool
-) -> list[Batch]:
+def make_batches(sentences: Sequence[Annotated], characters: Characters, budget: int, device: str) -> list[Batch]:
     def tensor(rows: Sequence[Sequence[int]], width: int) -> Tensor:
         return torch.from_numpy(padded([*rows, [0] * width], IGNORED)[:-1]).to(device)
 
@@ -83,14 +75,11 @@ def make_batches(
     for members in by_length([len(sentence.text) for sentence in sentences], budget):
         chosen = [sentences[member] for member in members]
         ids, lengths = characters.encode([sentence.text for sentence in chosen])
-        starts, index, pos, entities, heads, deprels = zip(
-            *(_layers(s, entities_on_words) for s in chosen), strict=True
-        )
+        starts, index, pos, entities, heads, deprels = zip(*(_layers(s) for s in chosen), strict=True)
         length, words = ids.shape[1] - 2, max(map(len, index))
         word_index = tensor(index, words)
         batches.append(
             Batch(
-                members,
                 torch.tensor([SOURCES.index(sentence.source) for sentence in chosen], device=device),
                 torch.from_numpy(ids).to(device),
                 torch.from_numpy(lengths).to(device),
@@ -98,7 +87,7 @@ def make_batches(
                 word_index.clamp(min=0),
                 word_index >= 0,
                 tensor(pos, words),
-                tensor(entities, words if entities_on_words else length),
+                tensor(entities, words),
                 tensor(heads, words),
                 tensor(deprels, words),
             )
@@ -106,24 +95,11 @@ def make_batches(
     return batches
 
 
-def endless(batches: Sequence[BatchT]) -> Iterator[BatchT]:
-    while True:
-        yield from random.sample(batches, len(batches))
-
-
 def tagging_loss(logits: Tensor, gold: Tensor) -> Tensor:
     return cross_entropy(logits.flatten(0, 1), gold.flatten(), reduction="sum")
 
 
-def possible_arcs(arcs: Tensor, batch: Batch) -> Tensor:
-    """[batch, words, 1 + words] scores of each word's head, with padding ruled out."""
-    return arcs[:, 1:].masked_fill(~torch.nn.functional.pad(batch.word_mask, (1, 0), value=True).unsqueeze(1), -1e4)
-
-
-def labels_at(labels: Tensor, heads: Tensor) -> Tensor:
-    return labels[:, 1:].take_along_dim(heads.clamp(min=0)[..., None, None], 2).squeeze(2)
-
-
 def tree_loss(arcs: Tensor, labels: Tensor, batch: Batch) -> Tensor:
-    heads = tagging_loss(possible_arcs(arcs, batch), batch.heads)
-    return heads + tagging_loss(labels_at(labels, batch.heads), batch.deprels)
+    padding = ~torch.nn.functional.pad(batch.word_mask, (1, 0), value=True).unsqueeze(1)
+    at_heads = labels[:, 1:].take_along_dim(batch.heads.clamp(min=0)[..., None, None], 2).squeeze(2)
+    return tagging_loss(arcs[:, 1:].masked_fill(padding, -1e4), batch.heads) + tagging_loss(at_heads, batch.deprels)

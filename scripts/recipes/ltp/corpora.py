@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from functools import partial
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 
 from scripts.recipes.ltp.treebank import convert
@@ -35,6 +36,9 @@ class Annotated:
     entities: Sequence[Entity] | None = None
     heads: Sequence[int] | None = None
     deprels: Sequence[str] | None = None
+
+
+Reader = Callable[[Path], Iterator[Annotated]]
 
 
 def _spans(words: Sequence[str]) -> list[Span]:
@@ -116,31 +120,25 @@ def read_silver(path: Path, *, held_out: bool) -> Iterator[Annotated]:
             yield Annotated("silver", "".join(words), _spans(words), tags, None, heads, deprels)
 
 
-def training_sentences(corpora: Path) -> list[Annotated]:
-    return [
-        *read_peoples_daily(corpora / "pd199801/train.txt"),
-        *read_news_entities(corpora / "ner_news/train.bio"),
-        *read_cluener(corpora / "cluener/train.jsonl"),
-        *read_ud(corpora / "ud_gsd/train.conllu"),
-        *read_ud(corpora / "ud_pud/pud.conllu"),
-        *read_silver(corpora / "ltp_silver/train.conll", held_out=False),
-    ]
+TRAINING: dict[str, Reader] = {
+    "pd199801/train.txt": read_peoples_daily,
+    "ner_news/train.bio": read_news_entities,
+    "cluener/train.jsonl": read_cluener,
+    "ud_gsd/train.conllu": read_ud,
+    "ud_pud/pud.conllu": read_ud,
+    "ltp_silver/train.conll": partial(read_silver, held_out=False),
+}
+_DEV: dict[str, Reader] = {
+    "pd199801/dev.txt": read_peoples_daily,
+    "ner_news/dev.bio": read_news_entities,
+    "ud_gsd/dev.conllu": read_ud,
+    "ltp_silver/train.conll": partial(read_silver, held_out=True),
+}
 
 
-def dev_sentences(corpora: Path) -> dict[str, list[Annotated]]:
-    return {
-        "pd199801": list(read_peoples_daily(corpora / "pd199801/dev.txt")),
-        "ner_news": list(read_news_entities(corpora / "ner_news/dev.bio")),
-        "ud_gsd": list(read_ud(corpora / "ud_gsd/dev.conllu")),
-        "ltp_silver": list(read_silver(corpora / "ltp_silver/train.conll", held_out=True)),
-    }
+def training_sentences(corpora: Path, most: int | None = None) -> list[Annotated]:
+    return [sentence for name, read in TRAINING.items() for sentence in islice(read(corpora / name), most)]
 
 
-def unlabelled_texts(corpora: Path) -> Iterator[str]:
-    """The text of the relation corpora's training files, and the prose."""
-    for pattern in ("duie?/train*.jsonl", "people/train.jsonl", "open_news/train.jsonl", "prose/*.jsonl"):
-        for path in sorted(corpora.glob(pattern)):
-            yield from (json.loads(line)["text"] for line in path.read_bytes().splitlines())
-    for name in ("finre", "sanwen"):
-        lines = (corpora / name / "train.txt").read_text("utf-8").splitlines()
-        yield from (line.split("\t")[3].replace("<N>", "12") for line in lines if line.count("\t") == 3)
+def dev_sentences(corpora: Path, most: int | None = None) -> dict[str, list[Annotated]]:
+    return {Path(name).parent.name: list(islice(read(corpora / name), most)) for name, read in _DEV.items()}

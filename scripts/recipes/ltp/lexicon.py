@@ -30,8 +30,7 @@ def _counts(sentences: Iterable[Annotated], words: set[str]) -> Counts:
     counts = Counts()
     for sentence in sentences:
         text = sentence.text
-        if sentence.source != "raw":
-            counts.update((text[start:end], kind) for start, end, kind in sentence.entities or ())
+        counts.update((text[start:end], kind) for start, end, kind in sentence.entities or ())
         if sentence.source == "pd":
             counts.update((text[start:end], "word") for start, end in sentence.spans or ())
             strings = (text[start : start + n] for n in LENGTHS for start in range(len(text) - n + 1))

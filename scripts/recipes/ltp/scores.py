@@ -27,9 +27,9 @@ def _attachment(gold: Sequence[Annotated], found: Sequence[Annotated], ignored: 
 def score(gold: Sequence[Annotated], analyse: Callable[[list[Annotated]], list[Annotated]]) -> dict[str, float]:
     """Trees are scored given the words; everything else from the bare text."""
     if gold[0].heads:
-        found = analyse([Annotated("raw", sentence.text, sentence.spans) for sentence in gold])
+        found = analyse([Annotated("", sentence.text, sentence.spans) for sentence in gold])
         return {"LAS": _attachment(gold, found), "LAS without punctuation": _attachment(gold, found, "WP")}
-    found = analyse([Annotated("raw", sentence.text) for sentence in gold])
+    found = analyse([Annotated("", sentence.text) for sentence in gold])
     if not gold[0].pos:
         return {"entities": _f1(gold, found, lambda s: s.entities or ())}
     return {

@@ -1,5 +1,6 @@
 """The compact model: built from `ltp_core`'s own module and heads, and saved as the `ltp` package loads it."""
 
+import copy
 import json
 import random
 from collections.abc import Mapping, Sequence
@@ -11,12 +12,16 @@ import torch
 from ltp_core.models.utils import instantiate
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
 from torch import Tensor, nn
-from zhrel.training.steps import Plan, optimise, start_from
 
 from scripts.recipes.ltp import lexicon
-from scripts.recipes.ltp.batches import IGNORED, SOURCES, Batch, endless, make_batches, tagging_loss, tree_loss
+from scripts.recipes.ltp.batches import IGNORED, SOURCES, Batch, make_batches, tagging_loss, tree_loss
 from scripts.recipes.ltp.corpora import DEPRELS, ENTITY_TAGS, POS, Annotated
+from scripts.recipes.running import optimiser
+from zhrel.analysis.network import Stages
+from zhrel.analysis.package import load_ltp
 from zhrel.runtime.characters import END, SPECIAL_TOKENS, START, UNKNOWN, Characters
+from zhrel.runtime.export import export_stages
+from zhrel.training.loop import Course
 
 CHARACTER_WIDTH = 128
 _UNITS = 190  # The 8-bit graph adds two, and its kernels like multiples of 16.
@@ -64,57 +69,58 @@ def _save_tokenizer(characters: Sequence[str], folder: Path) -> None:
     (folder / "tokenizer_config.json").write_text(json.dumps(settings) + "\n", encoding="utf-8")
 
 
-def train_student(
-    sentences: Sequence[Annotated],
-    characters: Sequence[str],
-    start: Mapping[str, Tensor],
-    plan: Plan,
-    device: str,
-    out: Path,
-) -> None:
-    """`start` holds the first values of some weights, or of all."""
-    config = _config(len(characters))
-    model = instantiate(config["model"])
-    backbone, heads = model.backbone, model.task_heads
-    backbone.bigrams.weight.data.mul_(0.1)
-    start_from(model, start)
-    model.to(device)
-    budget = 2000 if device == "cpu" else 16000
-    # With no teacher to relabel them, two corpora keep their own conventions for entities in layers of their own.
-    taught = any(sentence.source == "raw" for sentence in sentences)
-    corrected = () if taught else ("pd", "cluener")
-    corrections = nn.ModuleDict({name: nn.Linear(2 * _UNITS, len(ENTITY_TAGS), device=device) for name in corrected})
+class Student:
+    def __init__(self, characters: Sequence[str], device: str) -> None:
+        self._characters, self._device, self._config = characters, device, _config(len(characters))
+        self.model = instantiate(self._config["model"]).to(device)
+        self.model.backbone.bigrams.weight.data.mul_(0.1)
+        # Two corpora keep their own conventions for entities in layers of their own.
+        self._corrections = nn.ModuleDict(
+            {name: nn.Linear(2 * _UNITS, len(ENTITY_TAGS), device=device) for name in ("pd", "cluener")}
+        )
 
-    def loss(item: tuple[Batch, Tensor]) -> Tensor:
-        batch, backbone.lexicon.table = item
+    def course(self, sentences: Sequence[Annotated], stage: Mapping[str, Any]) -> Course[tuple[Batch, Tensor]]:
+        known, split = Characters(self._characters), lexicon.parts(sentences)
+        self._whole_lexicon, tables = lexicon.tables(split, known)
+        batches: list[tuple[Batch, Tensor]] = []
+        for part, table in zip(split, tables, strict=True):
+            repeated = [s for s in part for _ in range({"ud": 2, "news": 2}.get(s.source, 1))]
+            random.Random(0).shuffle(repeated)
+            # Trees go in batches of their own, so that the others skip the parser.
+            for with_trees in (False, True):
+                chosen = [sentence for sentence in repeated if bool(sentence.heads) == with_trees]
+                batches += zip(
+                    make_batches(chosen, known, stage["batch"], self._device), repeat(table.to(self._device))
+                )
+        network = nn.ModuleList([self.model, self._corrections])
+        return Course(
+            network,
+            optimiser(network, stage),
+            lambda _, chance: chance.sample(batches, stage["steps"]),
+            lambda item: self._loss(*item) / stage["batch"],
+        )
+
+    def _loss(self, batch: Batch, table: Tensor) -> Tensor:
+        backbone, heads = self.model.backbone, self.model.task_heads
+        backbone.lexicon.table = table
         hidden = (torch.rand_like(batch.ids, dtype=torch.float) < 0.01) & (batch.ids > END)
         states = backbone.read_characters(batch.ids.masked_fill(hidden, UNKNOWN), batch.lengths)
         words = backbone.read_words(states, batch.lengths, batch.word_index, batch.word_mask)
         total = 3 * tagging_loss(heads["cws"](states[:, 1:-1]).logits, batch.starts)
         total += tagging_loss(heads["pos"](words[:, 1:]).logits, batch.pos)
         entities = heads["ner"](words[:, 1:]).logits
-        for name, correction in corrections.items():
+        for name, correction in self._corrections.items():
             entities = entities + correction(words[:, 1:]) * (batch.sources == SOURCES.index(name))[:, None, None]
         total += 3 * tagging_loss(entities, batch.entities)
         if (batch.heads != IGNORED).any():
             arcs, labels, _ = heads["dep"](words)
             total += tree_loss(arcs, labels, batch)
-        return total / budget
+        return total
 
-    known, split = Characters(characters), lexicon.parts(sentences)
-    whole, tables = lexicon.tables(split, known)
-    batches: list[tuple[Batch, Tensor]] = []
-    for part, table in zip(split, tables, strict=True):
-        repeated = [s for s in part for _ in range({"ud": 2, "news": 2}.get(s.source, 1))]
-        random.shuffle(repeated)
-        # Trees go in batches of their own, so that the others skip the parser.
-        for with_trees in (False, True):
-            chosen = [sentence for sentence in repeated if bool(sentence.heads) == with_trees]
-            made = make_batches(chosen, known, budget, device, entities_on_words=True)
-            batches += zip(made, repeat(table.to(device)))
-    optimise(nn.ModuleList([model, corrections]), endless(batches), loss, plan)
-    backbone.lexicon.table = whole
-    out.mkdir(parents=True, exist_ok=True)
-    torch.save(model.cpu().half().state_dict(), out / "pytorch_model.bin")
-    (out / "config.json").write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")
-    _save_tokenizer(characters, out)
+    def save(self, out: Path) -> None:
+        self.model.backbone.lexicon.table = self._whole_lexicon
+        torch.save(copy.deepcopy(self.model).cpu().half().state_dict(), out / "pytorch_model.bin")
+        (out / "config.json").write_text(json.dumps(self._config, indent=1) + "\n", encoding="utf-8")
+        _save_tokenizer(self._characters, out)
+        stages = Stages(load_ltp(out).model)
+        export_stages(stages, stages.examples(), out)

@@ -6,7 +6,7 @@ from zhrel.datasets.splits import split_dev
 from zhrel.errors import InputError
 from zhrel.evaluation.metrics import score
 from zhrel.models.task import Example
-from zhrel.training import trainer
+from zhrel.training import pairs
 from zhrel.training.pairs import answer, fit
 
 TRAIN, DEV = toy.examples(60), toy.examples(30, seed=1)
@@ -25,20 +25,21 @@ def test_a_seed_repeats_and_a_stopped_run_goes_on_to_the_same_weights(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         fit(recipe, toy.TASK, TRAIN, DEV, checkpoint=tmp_path / "run.pt", watch=stop_in_the_second_epoch)
     resumed = fit(recipe, toy.TASK, TRAIN, DEV, checkpoint=tmp_path / "run.pt", watch=lambda s, _: shares.append(s))
-    assert shares[0] > 1 / 3 and len(resumed.history) == 3
+    assert shares[0] > 1 / 3 and len(resumed.history.epochs) == 3
     assert same_weights(resumed, fit(recipe, toy.TASK, TRAIN, DEV))
     assert not same_weights(resumed, fit(toy.recipe("cnn", seed=1, epochs=3, adversarial=0.1), toy.TASK, TRAIN, DEV))
 
 
 def test_training_stops_when_dev_does_not_improve_and_keeps_the_best_epoch(monkeypatch):
-    monkeypatch.setattr(trainer, "SETTLING_STEPS", 1)
+    monkeypatch.setattr(pairs, "SETTLING_STEPS", 1)
     swapped = [
         Example(e.pair, (e.labels[0].replace("Hire", "Sue"),)) for e in toy.examples(80, 2) if "Sue" not in e.labels[0]
     ]
     trained = fit(toy.recipe("cnn", epochs=40, patience=2, learning_rate=0.003), toy.TASK, TRAIN, swapped)
-    assert len(trained.history) == trained.kept.number + 2 < 40
-    assert trained.kept.dev == max(epoch.dev for epoch in trained.history) > trained.history[-1].dev
-    assert score(toy.TASK, swapped, answer(trained.model, swapped)).main == trained.kept.dev
+    epochs, kept = trained.history.epochs, trained.history.kept
+    assert len(epochs) == kept.number + 2 < 40
+    assert kept.dev == max(epoch.dev for epoch in epochs) > epochs[-1].dev
+    assert score(toy.TASK, swapped, answer(trained.model, swapped)).main == kept.dev
 
 
 def test_the_dev_split_shares_no_sentence_with_train():
