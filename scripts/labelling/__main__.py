@@ -15,7 +15,8 @@ import typer
 
 from scripts.labelling.passages import SOURCES, choose
 from scripts.labelling.shorthand import Passage
-from scripts.recipes.extractor.labels import SCHEMA
+from scripts.recipes.extractor.labels import SCHEMA, read_labels
+from zhrel.evaluation.triples import Found, TripleScorer, triple_scores
 from zhrel.text.sentences import split_sentences
 
 WORK = Path(".cache/labelling")
@@ -161,6 +162,29 @@ def collect(out: Path = LABELS) -> None:
         size = sum(end - start for record in found.values() for start, end in record.get("passage", ()))
         facts = sum(len(record["facts"]) for record in found.values())
         print(f"{source}: {len(found)} passages, {size} characters of corpus text, {facts} facts")
+
+
+@app.command()
+def agreement(corpora: Path) -> None:
+    """Scores each second reading against the first. A fact that either marks optional counts neither way."""
+    scorer = TripleScorer(SCHEMA.by_name)
+    for file in sorted((LABELS / "second").glob("*.jsonl")):
+        first = {row.text: row for side in read_labels(corpora, file.stem) for row in side}
+        pairs = [(first[row.text], row) for side in read_labels(corpora, f"second/{file.stem}") for row in side]
+        judged = []
+        for one, other in pairs:
+            found = [
+                Found(other.triple(fact), 1, {name: other.value(v) for name, v in (fact.qualifiers or {}).items()})
+                for fact in other.facts
+            ]
+            firm = {scorer.key(*other.triple(fact)) for fact in other.facts if not fact.optional}
+            outcomes = scorer.judge(one, found)
+            judged.append([outcome for outcome in outcomes if outcome.gold or scorer.key(*outcome.triple) in firm])
+        scores = triple_scores(judged)
+        low = {name: round(tally.f1) for name, tally in scores.relations.items() if tally.gold >= 20 and tally.f1 < 85}
+        share = sum(len(row.text) for row, _ in pairs) / sum(map(len, first))
+        print(f"{file.stem}: {share:.1%} read twice, F1 {scores.main:.1f},", end=" ")
+        print(f"qualifiers {scores.figures['qualifiers right']:.1f}; under 85: {low}")
 
 
 if __name__ == "__main__":

@@ -57,13 +57,13 @@ class TripleScorer:
     def relation(self, name: str) -> str:
         return self._renamed.get(name, name)
 
-    def _key(self, subject: str, relation: str, obj: str) -> Named:
+    def key(self, subject: str, relation: str, obj: str) -> Named:
         ends, relation = [_plain(subject), _plain(obj)], self.relation(relation)
         first, second = sorted(ends) if relation in self._unordered else ends
         return first, relation, second
 
     def _wordings(self, row: Labelled, fact: Fact) -> list[Named]:
-        return [self._key(subject, fact.relation, obj) for subject, obj in product(*row.names(fact))]
+        return [self.key(subject, fact.relation, obj) for subject, obj in product(*row.names(fact))]
 
     def judge(self, row: Labelled, found: Iterable[Found]) -> list[Outcome]:
         """Optional facts, and relations that the row is not labelled for, count neither way."""
@@ -71,11 +71,11 @@ class TripleScorer:
         given: dict[Named, list[Found]] = {}
         for one in found:
             if labelled is None or self.relation(one.triple[1]) in labelled:
-                given.setdefault(self._key(*one.triple), []).append(one)
+                given.setdefault(self.key(*one.triple), []).append(one)
         stated: dict[Named, list[Fact]] = {}
         for fact in row.facts:
             if not fact.optional:
-                stated.setdefault(self._key(*row.triple(fact)), []).append(fact)
+                stated.setdefault(self.key(*row.triple(fact)), []).append(fact)
         outcomes = []
         for (_, relation, _), facts in stated.items():
             subject, _, obj = row.triple(facts[0])

@@ -26,22 +26,24 @@ class Pretrained:
     """How many of the top layers are trained."""
 
     def folder(self) -> Path:
-        """The one that the user names, or the hub's cache. A pinned file that is there is not asked for again."""
+        """The one that the user names, or the hub's cache. Once that has the files, no connection is opened."""
         if named := os.environ.get(FOLDER_VARIABLE):
             if missing := [file for file in _FILES if not Path(named, file).is_file()]:
                 raise ModelError(f"{FOLDER_VARIABLE}={named}: no {missing[0]} there. Name a copy of {self.name}.")
             return Path(named)
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
         try:
-            paths = [hf_hub_download(self.name, file, revision=self.revision) for file in _FILES]
+            for file in _FILES:
+                path = try_to_load_from_cache(self.name, file, revision=self.revision)
+                path = path if isinstance(path, str) else hf_hub_download(self.name, file, revision=self.revision)
         except Exception as error:  # The hub and its HTTP client share no narrower class.
             raise ModelError(
                 f"This model reads {self.name}, which could not be downloaded ({type(error).__name__}). "
                 f"On a machine with a network, run `hf download {self.name} {' '.join(_FILES)} "
                 f"--revision {self.revision} --local-dir DIR`; copy DIR here, and set {FOLDER_VARIABLE}=DIR."
             ) from error
-        return Path(paths[0]).parent
+        return Path(path).parent
 
 
 class PretrainedLayers(nn.Module):
