@@ -83,7 +83,8 @@ def _humbled(row: Labelled) -> Labelled:
 
 
 def prose_sentences(row: Labelled) -> Iterator[Labelled]:
-    """A table's row means nothing without its header, so it is left to the linker for tables."""
+    """A table's row, or a cell on a line of its own, states nothing without its header."""
     for sentence, labelled in zip(split_sentences(row.text), sentences_of(row), strict=True):
         if sentence.block.kind not in ("header", "row") or "\t" not in sentence.written:
-            yield _humbled(labelled)
+            bare = any(len(labelled.text) - (mention.end - mention.start) < 2 for mention in labelled.mentions)
+            yield _humbled(replace(labelled, facts=()) if bare and len(labelled.mentions) == 1 else labelled)
