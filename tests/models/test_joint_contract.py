@@ -22,7 +22,7 @@ from zhrel.training.joint.course import Student
 
 TRAIN, UNSEEN = toy.examples(300, task=toy.MULTI_LABEL), toy.examples(40, 1, toy.MULTI_LABEL)
 TOKENS = {"characters": [*SPECIAL_TOKENS, *sorted({c for e in TRAIN for c in e.pair.analysis.text})], "words": []}
-SIZES = Sizes(character=16, word=2, tag=2, units=16, layers=1, head=8, pair=24, dropout=0.05)
+SIZES = Sizes(character=16, word=2, tag=2, place_in_list=2, units=16, layers=1, head=8, pair=24, dropout=0.05)
 
 
 def labelled(example):

@@ -34,7 +34,7 @@ def test_parallel_lists_pair_their_names_in_order():
         return Labelled(f"《{work}》的作者是{author}", mentions, (Fact((1, 3), "作者", (8, 10)),))
 
     made = respectively(row("渡口", "周明"), [row("旧雨", "齐岚"), row("晴空", "孟川")], random.Random(0))
-    assert re.fullmatch("《渡口》、《旧雨》.《晴空》的作者(分别|依次)是周明、齐岚.孟川", made.text)
+    assert re.fullmatch("《渡口》、?《旧雨》.?《晴空》的作者(分别|依次)是周明、齐岚.孟川", made.text)
     assert [made.name(f.subject) + made.name(f.object) for f in made.facts] == ["渡口周明", "旧雨齐岚", "晴空孟川"]
 
 

@@ -19,8 +19,11 @@ _POS_IDS, _DEPREL_IDS, _ROLE_IDS, _ENTITY_IDS = (
     {tag: index for index, tag in enumerate(tags, 1)}
     for tags in (_POS, _DEPRELS, (CORE, CHILD, OTHER), ("Nh", "Ni", "Ns"))
 )
+_GOES_ON, _STARTS_ANEW, _CLOSES_TITLE, _OPENS_TITLE = range(1, 5)
+_LIST_MARKS = dict.fromkeys(("、", "和", "与", "及", "以及"), _GOES_ON) | {"》": _CLOSES_TITLE, "《": _OPENS_TITLE}
+_LIST_MARKS |= dict.fromkeys((",", ";", ":", "分别", "依次"), _STARTS_ANEW)
 
-CHARACTER, WORD, PLACE_IN_WORD, POS, ENTITY, DP_NAME, DP_PAR, DEP = COLUMNS = range(8)
+CHARACTER, WORD, PLACE_IN_WORD, POS, ENTITY, DP_NAME, DP_PAR, DEP, PLACE_IN_LIST = COLUMNS = range(9)
 TAG_VALUES = 32
 """No column after `WORD` has more."""
 
@@ -64,6 +67,7 @@ class Vocabulary:
         towards = np.where(heads > 0, heads - words[rows, starts], 0)
         by_word[:, DP_PAR] = towards.clip(-_FARTHEST_HEAD, _FARTHEST_HEAD) + _FARTHEST_HEAD + 1
         by_word[:, DEP] = column(_ROLE_IDS, (core_roles(analysis.heads) for analysis in analyses))
+        by_word[:, PLACE_IN_LIST] = _places_in_lists(column(_LIST_MARKS, (a.words for a in analyses)), rows)
 
         features = np.zeros((*ids.shape, len(COLUMNS)), np.int64)
         features[inside] = by_word.repeat(ends - starts, 0)
@@ -76,6 +80,13 @@ class Vocabulary:
                 tags[0] += 1
                 tags[-1] += 2
         return Inputs(features, lengths, np.where(ids > 0, words, -1))
+
+
+def _places_in_lists(marks: Ids, rows: Ids) -> Ids:
+    """How many items of a list come before each word. A Bi-LSTM counts too roughly to pair up two lists' middles."""
+    passed = ((marks == _GOES_ON) | ((marks == _OPENS_TITLE) & (np.roll(marks, 1) == _CLOSES_TITLE))).cumsum()
+    anew = (marks == _STARTS_ANEW) | (np.diff(rows, prepend=-1) > 0)
+    return (passed - np.maximum.accumulate(passed * anew)).clip(max=TAG_VALUES - 1)
 
 
 def mention_places(mentions: Sequence[Sequence[Mention]]) -> Ids:

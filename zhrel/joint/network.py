@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, relu
 
-from zhrel.joint.inputs import CHARACTER, COLUMNS, DP_NAME, PLACE_IN_WORD, TAG_VALUES, WORD
+from zhrel.joint.inputs import CHARACTER, COLUMNS, DP_NAME, PLACE_IN_LIST, PLACE_IN_WORD, TAG_VALUES, WORD
 from zhrel.joint.labels import Labels
 from zhrel.joint.pretrained import PretrainedLayers
 from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, SharedDropout
@@ -33,16 +33,18 @@ class Sizes:
     dropout: float = 0.2
     dependencies: bool = True
     """False leaves out DP_NAME, DP_PAR and DEP."""
+    place_in_list: int = 0
 
 
 class Encoder(nn.Module):
     def __init__(self, characters: int, words: int, sizes: Sizes, pretrained: PretrainedLayers | None = None) -> None:
         super().__init__()
-        self.columns = (len(COLUMNS) if sizes.dependencies else DP_NAME) - PLACE_IN_WORD
+        self.columns = (PLACE_IN_LIST if sizes.dependencies else DP_NAME) - PLACE_IN_WORD
         self.characters = BoundedEmbedding(characters, sizes.character)
         self.words = BoundedEmbedding(words + 1, sizes.word)
         self.tags = BoundedEmbedding(self.columns * TAG_VALUES, sizes.tag)
-        inputs = sizes.character + sizes.word + self.columns * sizes.tag
+        self.places = BoundedEmbedding(TAG_VALUES, sizes.place_in_list) if sizes.place_in_list else None
+        inputs = sizes.character + sizes.word + self.columns * sizes.tag + sizes.place_in_list
         self.width, self.pretrained = 2 * sizes.units, pretrained
         if pretrained:
             self.narrowed = nn.Linear(pretrained.width, _FROM_PRETRAINED)
@@ -56,6 +58,8 @@ class Encoder(nn.Module):
         tags = features[..., PLACE_IN_WORD : PLACE_IN_WORD + self.columns]
         tags = self.tags(tags + torch.arange(self.columns, device=tags.device) * TAG_VALUES).flatten(2)
         inputs = [self.characters(features[..., CHARACTER]), self.words(features[..., WORD]), tags]
+        if self.places:
+            inputs.append(self.places(features[..., PLACE_IN_LIST]))
         if self.pretrained:
             inputs.append(self.narrowed(self.dropout(self.pretrained(features[..., CHARACTER]))).tanh())
         states: Tensor = self.lstm(self.dropout(torch.cat(inputs, -1)), lengths)

@@ -37,8 +37,11 @@ def respectively(row: Labelled, others: Sequence[Labelled], chance: random.Rando
         nonlocal text
         kind = next(mention.type for mention in row.mentions if mention.span == span)
         joints = ["", *"、" * (len(names) - 2), chance.choice("和和与、及")]
+        if row.text.startswith("》", span[1]):
+            bare = chance.random() < 0.4
+            joints[1:] = ("》《" if bare else f"》{joint}《" for joint in joints[1:])
         for joint, name in zip(joints, names, strict=True):
-            text += f"》{joint}《" if joint and row.text.startswith("》", span[1]) else joint
+            text += joint
             mentions.append(Mention(len(text), len(text) + len(name), kind))
             text += name
 

@@ -97,7 +97,7 @@ class Variants:
             return _wrapped(row, chance.choice(_ASSERTED))
         if 0.45 < draw < 0.7 and _is_a_clause(row) and verb_start(row):
             alike = self._single.get(row.facts[0].relation, [row])
-            return respectively(row, chance.choices(alike, k=chance.choice((1, 1, 2, 2, 3))), chance)
+            return respectively(row, chance.choices(alike, k=chance.choice((1, 2, 2, 3, 3, 4))), chance)
         if draw > 0.7 and _is_a_clause(row):
             # Two facts of one relation, side by side, teach which names belong together.
             shared = chance.choice(row.facts).relation if row.facts and chance.random() < 0.7 else ""
