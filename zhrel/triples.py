@@ -1,8 +1,8 @@
 """The results that users receive."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,18 +20,38 @@ class Argument:
 
 
 @dataclass(frozen=True, slots=True)
+class Context:
+    """Another stretch of the document, which gives the evidence its meaning."""
+
+    kind: Literal["heading", "lead_in", "header", "field", "subject"]
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
-    """The sentence, or the sentences, that state a triple."""
+    """The sentences, the line or the row that state a triple."""
 
     text: str
     start: int
     end: int
     place: str = ""
     """The page or row, in formats that have them."""
+    context: tuple[Context, ...] = ()
+
+    @property
+    def from_layout(self) -> bool:
+        """Whether a header, a field's name or a lead-in named the relation, rather than a model."""
+        return any(part.kind in ("lead_in", "header", "field") for part in self.context)
 
     def to_dict(self) -> dict[str, Any]:
-        fields = {"text": self.text, "start": self.start, "end": self.end}
-        return {**fields, "place": self.place} if self.place else fields
+        optional = {"place": self.place, "context": [asdict(part) for part in self.context]}
+        return {"text": self.text, "start": self.start, "end": self.end} | {k: v for k, v in optional.items() if v}
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Evidence":
+        return cls(**{**fields, "context": tuple(Context(**part) for part in fields.get("context", ()))})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -43,7 +43,7 @@ def _checksum(document: Document) -> int:
 
 def _triple(fields: dict[str, Any], digest: str) -> Triple:
     parts: dict[str, Any] = {end: Argument(**fields[end]) for end in ("subject", "object")}
-    parts["evidence"] = Evidence(**fields["evidence"])
+    parts["evidence"] = Evidence.from_dict(fields["evidence"])
     return Triple(**fields | parts, digest=digest)
 
 

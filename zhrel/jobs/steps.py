@@ -4,17 +4,18 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from zhrel.errors import ZhrelError
 from zhrel.reading.plain import Part
 from zhrel.records import Document
-from zhrel.triples import Triple
+from zhrel.triples import Argument, Context, Evidence, Triple
 
 if TYPE_CHECKING:
     from zhrel.extraction.pipeline import Finding
 
 Find = Callable[[Iterable[Document]], Iterator["Finding"]]
+_Placed = TypeVar("_Placed", Argument, Context, Evidence)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +38,11 @@ def _step(finding: "Finding") -> Step:
 
 
 def _moved(triple: Triple, by: int) -> Triple:
-    parts = {name: getattr(triple, name) for name in ("subject", "object", "evidence")}
-    return replace(triple, **{name: replace(at, start=at.start + by, end=at.end + by) for name, at in parts.items()})
+    def moved(part: _Placed) -> _Placed:
+        return replace(part, start=part.start + by, end=part.end + by)
+
+    evidence = replace(moved(triple.evidence), context=tuple(map(moved, triple.evidence.context)))
+    return replace(triple, subject=moved(triple.subject), object=moved(triple.object), evidence=evidence)
 
 
 def run(find: Find, documents: Iterable[Document]) -> Iterator[Step]:
