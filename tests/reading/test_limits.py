@@ -69,3 +69,32 @@ def test_a_small_file_that_unpacks_too_far_is_refused(tmp_path, name, megabytes)
 def test_deep_nesting_is_refused_rather_than_cut_short(tmp_path, name, text):
     (tmp_path / name).write_text(text + "姚明", encoding="utf-8")
     assert "nest deeper" in read_capped(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.md", lambda: "- 甲\n" * 600_000, "lines, table cells and marks"),
+        ("a.html", lambda: "&amp;" * (limits.TAGS + 1), "tags and entities"),
+        ("a.html", lambda: "a " * (limits.HTML_TEXT // 2 + 1), "characters of text"),
+        ("a.html", lambda: "<table>" + "<tr><td colspan=1000 rowspan=9999>甲" * 999, "table cells"),
+        ("a.json", lambda: "[" + "1," * limits.JSON_VALUES + "1]", "values"),
+        ("a.csv", lambda: "text" + ",甲" * limits.COLUMNS, "16,384 columns"),
+        ("a.csv", lambda: "姓名,籍贯" + ",甲" * limits.TABLE_COLUMNS + "\n甲,乙", "1,000 columns"),
+    ],
+    ids=["marks", "entities", "text", "cells", "values", "columns", "table"],
+)
+def test_what_drives_the_cost_is_counted(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content(), encoding="utf-8")
+    assert message in read_capped(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("cell", "count", "message"),
+    [("<c/>", 2 * limits.EXCEL_NODES, "XML elements"), (" " * limits.MB, 102, "a row is over")],
+    ids=["elements", "bytes"],
+)
+def test_a_sheets_endless_row_is_refused(tmp_path, cell, count, message):
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", "<row>" + cell * count)
+    assert message in read_capped(tmp_path / "a.xlsx")

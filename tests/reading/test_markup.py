@@ -124,3 +124,7 @@ def test_markdown_gives_its_structure():
         ("field", ["配偶", "乙"]),
         ("item", "丙来了。"),
     ]
+
+
+def test_links_and_pictures_may_nest():
+    assert texts("[![图](a.png)](a.html)叶莉是[**[注]姚明**](b.html)的妻子。", "a.md") == ["叶莉是[注]姚明的妻子。"]

@@ -64,12 +64,17 @@ def _survey(archive: zipfile.ZipFile, source: str) -> dict[str, set[bytes]]:
     settings = [name for name in names if name.endswith(("styles.xml", "workbook.xml"))]
     check_xml(archive, settings, source, limits.WORD_XML, limits.EXCEL_NODES)
     merged: dict[str, set[bytes]] = {}
+    ranges = 0
     for name in (name for name in names if "worksheets/" in name):
-        tail, held = b"", 0
+        tail, held, size = b"", 0, 0
         for chunk in chunks(archive, name):
-            held = nodes(chunk) + (0 if b"row>" in chunk else held)
+            held, size = (nodes(chunk), 0) if b"row>" in chunk else (held + nodes(chunk), size + len(chunk))
             limits.at_most(held, limits.EXCEL_NODES, source, "XML elements and attributes outside a sheet's rows")
-            merged.setdefault(name, set()).update(_MERGED.findall(tail + chunk) if b"mergeCell" in tail + chunk else ())
+            if size > limits.EXCEL_ROW_XML:
+                raise limits.too_large(source, limits.EXCEL_ROW_XML, "unpacked, a row")
+            found = _MERGED.findall(tail + chunk) if b"mergeCell" in tail + chunk else []
+            limits.at_most(ranges := ranges + len(found), limits.CELLS, source, "merged cells")
+            merged.setdefault(name, set()).update(found)
             tail = chunk[-50:]
     return merged
 
@@ -113,25 +118,26 @@ class _Sheet:
                 xml, sheet._shared_strings, True, book.epoch, {*book._date_formats, *chinese}, rich_text=True
             )
             unseen: set[int] = set()
-            spans: list[tuple[int, int, int, str]] = []
+            covered: dict[int, tuple[int, str]] = {}
             for count, (number, cells) in enumerate(parser.parse(), 1):
                 limits.at_most(count, _ROWS, self._source, "rows on a sheet")
                 while parser.column_dimensions:
                     _, about = parser.column_dimensions.popitem()
                     if about.get("hidden") in _TRUE:
                         unseen.update(range(int(about["min"]) - 1, min(int(about["max"]), 16_384)))
-                texts = {
-                    cell["column"] - 1: text
-                    for cell in cells
-                    if (text := _shown(cell["value"], cell["style_id"] in struck, formats.get(cell["style_id"], "")))
-                }
-                spans = [span for span in spans if span[2] >= number]
-                spans += [(*span, Merged(texts.get(span[0], ""))) for span in self._merged.pop(number, ())]
+                texts, size = {}, 0
+                for cell in cells:
+                    if text := _shown(cell["value"], cell["style_id"] in struck, formats.get(cell["style_id"], "")):
+                        texts[cell["column"] - 1] = text
+                        limits.at_most(size := size + len(text), limits.ROW, self._source, "characters in a row")
+                covered = {column: held for column, held in covered.items() if held[0] >= number}
+                for left, right, bottom in self._merged.pop(number, ()):
+                    covered |= dict.fromkeys(range(left, right), (bottom, Merged(texts.get(left, ""))))
                 if parser.row_dimensions.pop(str(number), {}).get("hidden") in _TRUE:
                     self.hidden_rows += bool(texts)
                 elif texts:
                     self.hidden_columns |= unseen & texts.keys()
-                    texts |= {column: text for left, right, _, text in spans for column in range(left, right)}
+                    texts |= {column: text for column, (_, text) in covered.items() if text}
                     yield number, ["" if at in unseen else texts.get(at, "") for at in range(max(texts) + 1)]
 
 

@@ -20,7 +20,7 @@ _BLOCKS = re.compile(
     "header|hr|legend|li|main|nav|[ou]l|p|pre|section|summary|table|t[dhr]"
 )
 _HEADING = re.compile("h[1-6]")
-_SPACE = re.compile(r"[ \t\r\n\f]+")
+_SPACE = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\f]")
 _LINE_BREAK = "\u2028"
 _SOURCE_WRAP = re.compile(r"(?<=[⺀-\uffef“”])\n|\n(?=[⺀-\uffef“”])")
 _FOOTNOTE_MARK = re.compile(r"\s*\[[\d\s,–-]{1,12}\]\s*")
@@ -74,7 +74,7 @@ class _Page:
         self._table: _Table | None = None
         self._style = Text("")
         self._hidden_from = self._furniture_from = 0
-        self._elements = self._cells = self._preformatted = self._links = self._superscript = 0
+        self._elements = self._cells = self._characters = self._preformatted = self._links = self._superscript = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._open.append((tag, self._into, self._table, self._style))
@@ -164,6 +164,8 @@ class _Page:
         if self._furniture_from:
             self.furniture[-1].stops += stops
         else:
+            self._characters += len(text)
+            limits.at_most(self._characters, limits.HTML_TEXT, self._source, "characters of text")
             self.stops += stops
             self.ends_in_furniture &= text.isspace()
             self._pieces.append(text.replace("\n", _LINE_BREAK) if self._preformatted else text)
@@ -196,7 +198,7 @@ def _swallowers(page: _Page, html: str) -> set[int]:
 
 
 def visible_document(html: str, source: str) -> Document:
-    limits.at_most(html.count("<"), limits.TAGS, source, "tags")
+    limits.at_most(html.count("<") + html.count("&"), limits.TAGS, source, "tags and entities")
     hidden_names = hidden_by_style_sheets(html)
     content: set[int] = set()
     for _ in range(_PASSES):

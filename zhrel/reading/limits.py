@@ -13,16 +13,22 @@ MARKDOWN = 20 * MB
 UNPACKED = 1000 * MB
 WORD_XML = 100 * MB
 EXCEL_STRINGS = 300 * MB
+EXCEL_ROW_XML = 100 * MB
 RECORD = 50_000_000
 """Characters in a line of a JSON lines file."""
 ROW = 5_000_000
-"""Characters in a row of a CSV file."""
+"""Characters in a row of a CSV file or a sheet."""
 # Memory follows these counts, and not the bytes.
 JSON_VALUES = 10_000_000
 TAGS = 4_000_000
-CELLS = 2_000_000
+HTML_TEXT = 20_000_000
+"""The characters that a web page shows."""
+CELLS = 1_000_000
+COLUMNS = 16_384
+TABLE_COLUMNS = 1000
+"""Of a sheet with no text column, every cell of which is read."""
 MARKDOWN_MARKS = 1_000_000
-XML_NODES = 6_000_000
+XML_NODES = 4_000_000
 EXCEL_NODES = 1_000_000
 """In a workbook's styles, in one row, or after a sheet's last."""
 TABLE_DEPTH = 100
@@ -38,7 +44,7 @@ PICTURE = 100 * MB
 PIXELS = 120_000_000
 PICTURE_SIDE = 50_000
 HTML_DEPTH = 10_000
-MARKDOWN_DEPTH = 100
+MARKDOWN_DEPTH = 40
 
 
 def too_large(source: str, limit: int, what: str = "the file") -> ReadError:

@@ -16,7 +16,8 @@ from zhrel.reading.options import ReadOptions
 from zhrel.reading.visibility import FURNITURE, NOT_TEXT
 
 _FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:)(?:.*\n){1,200}?(?:---|\.\.\.)\n")
-_MARKS = "\n|*_~`[<>&\\!"
+_MARKS = (*"\n|*_~`[<>&\\!", "- ", "+ ", ". ", ") ")
+_INLINE_DEPTH = 5
 _INLINE_MARK = re.compile(r"[*_~`\[<&\\\n]")
 _FENCE = re.compile(r"^ *(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 _RAW = "script|style|textarea|title|iframe|noframes|noembed|xmp|plaintext"
@@ -121,6 +122,8 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     references: dict[str, Any] = {}
     parser.block.parse(_without_endless_html(_without_false_fences(text)), parser, references, html)
     html.append(None)
+    # Each bracket that is left open costs a search this deep.
+    parser.options["maxNesting"] = _INLINE_DEPTH
     for at in html.inline:
         html.pieces[at] = _inline(parser, html.pieces[at], references)
     yield visible_document("".join(html.pieces), source)

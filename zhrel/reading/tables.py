@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from zhrel.reading import limits
 from zhrel.reading.columns import HEADER_WITHIN, Columns, Merged, filled, find_columns, first_of, is_text
 from zhrel.reading.errors import Item, ReadError
 from zhrel.reading.layout import Cell, Text, Writer
@@ -24,6 +25,12 @@ def _size(row: Row) -> int:
     return sum(map(len, row[1])) + len(row[1])
 
 
+def _no_wider(rows: Iterable[Row], most: int, source: str) -> Iterator[Row]:
+    for number, row in rows:
+        limits.at_most(len(row), most, f"{source}, row {number}", "columns")
+        yield number, row
+
+
 def _at(row: Sequence[str], column: int | None) -> str:
     return row[column] if column is not None and column < len(row) else ""
 
@@ -32,7 +39,7 @@ def documents(
     rows: Iterable[Row], source: str, options: ReadOptions, *, ragged: bool, sheet: str = ""
 ) -> Iterator[Item]:
     """Unless `ragged`, a row with more cells than the header is an error, for a separator has cut its text."""
-    rest = (row for row in rows if filled(row[1]))
+    rest = (row for row in _no_wider(rows, limits.COLUMNS, source) if filled(row[1]))
     head = first_of(rest, HEADER_WITHIN, _size)
     if not head:
         return
@@ -86,17 +93,18 @@ class _Sheet:
         second = head[start][1] if start < len(head) else ()
         start += 2 * sum(map(is_label, second)) > max(2, len(filled(second)))
         part: list[Row] = []
-        size = 0
-        for number, row in chain(head[start:], rest):
+        top = list(_no_wider(head[:start], limits.TABLE_COLUMNS, self._source))
+        size, width, most = 0, max(len(row) for _, row in top), max(_CHARACTERS, sum(map(_size, top)))
+        for number, row in _no_wider(chain(head[start:], rest), limits.TABLE_COLUMNS, self._source):
             if fault := self._fault(number, row, row):
                 yield fault
                 row = [] if LOST_FORMULA not in row else ["" if cell == LOST_FORMULA else cell for cell in row]
             part.append((number, row))
-            if (size := size + _size(part[-1])) > _CHARACTERS:
-                yield self._document(head[:start], part)
+            if (size := size + max(width, _size(part[-1]))) > most:
+                yield self._document(top, part)
                 part, size = [], 0
         if part:
-            yield self._document(head[:start], part)
+            yield self._document(top, part)
 
     def _document(self, top: list[Row], rows: list[Row]) -> Document:
         assert self._columns.header is not None

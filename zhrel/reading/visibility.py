@@ -21,6 +21,7 @@ _HIDING = re.compile(
 _STYLE_SHEET = re.compile(r"<style\b[^<>]*>([^<]*)", re.IGNORECASE)
 _RULE = re.compile(r"([^{}]*+)(?:\{([^{}]*+)\}|([{}])|\Z)")
 _SELECTOR = re.compile(r"[.#][\w-]+")
+_LONGEST_NAMES = 100_000
 _NEVER = ("html", "body", "main", "article")
 
 
@@ -32,6 +33,7 @@ def hidden_by_style_sheets(html: str) -> set[str]:
         depth = 0
         for rule in _RULE.finditer(sheet[1]):
             selectors, declarations, brace = rule.groups("")
+            selectors = selectors[-_LONGEST_NAMES:]
             depth += (brace == "{") - (brace == "}")
             if not _HIDING.search(declarations):
                 ruled.update(_SELECTOR.findall(selectors) if re.search("display|visibility", declarations) else ())
@@ -41,7 +43,10 @@ def hidden_by_style_sheets(html: str) -> set[str]:
 
 
 def _names(attributes: Mapping[str, str]) -> list[str]:
-    return [f"#{attributes.get('id', '')}", *(f".{name}" for name in attributes.get("class", "").split())]
+    return [
+        f"#{attributes.get('id', '')}",
+        *(f".{name}" for name in attributes.get("class", "")[:_LONGEST_NAMES].split()),
+    ]
 
 
 def is_hidden(tag: str, attributes: Mapping[str, str], hidden_names: Collection[str]) -> bool:
