@@ -27,6 +27,7 @@ def test_markdown_loses_its_marks_and_its_code():
         ("a.md", "姚明出生于~~北京~~上海。"),
         ("a.md", "姚明出生于~~“北京”~~上海。<!-- 注 -->"),
         ("a.md", "姚明出生于<del>北京</del>上海。\n\n<script>\nvar a;\n\nvar b;\n</script>"),
+        ("a.html", '<div style="font-size:0">姚明出生于<span style="font-size: 0px">北京</span>上海。'),
         ("a.html", "姚明出生于<s>北</s><del>京</del><strike>和</strike>上海。"),
         (
             "a.html",
@@ -128,3 +129,13 @@ def test_markdown_gives_its_structure():
 
 def test_links_and_pictures_may_nest():
     assert texts("[![图](a.png)](a.html)叶莉是[**[注]姚明**](b.html)的妻子。", "a.md") == ["叶莉是[注]姚明的妻子。"]
+
+
+def test_footnotes_and_wiki_links_keep_their_words():
+    content = f"[[叶莉]]是[[人物/姚|姚明]]的妻子[^1]。\n\n[^1]: {SECOND}"
+    assert texts(content, "a.md") == [f"{FIRST}\n\n{SECOND}"]
+
+
+def test_an_item_leads_in_to_the_list_within_it():
+    (page,) = read("- 甲公司\n  - 法定代表人：乙\n  - 设在太原\n- 董事长：丙\n\n丁来了。", "a.md")
+    assert [block.lead_in for block in blocks(page)] == [None, (0, 3), (0, 3), None, None]

@@ -87,7 +87,7 @@ def test_no_row_above_a_header_is_dropped_in_silence():
     assert (len(documents), problems) == (1, ["skipped a.csv, row 1: above the header"])
 
 
-@pytest.mark.parametrize("first", [FIRST, FIRST[:-1]])
+@pytest.mark.parametrize("first", [FIRST, FIRST[:-1], "姚明之妻", "叶莉是国家代表队队员"])
 def test_naming_a_column_by_its_first_cell_loses_no_row(first):
     assert texts(f"叶莉,{first}\n姚明,{SECOND}\n", "a.csv", text_column=first) == [first, SECOND]
 
@@ -176,3 +176,12 @@ def test_a_cell_says_what_its_format_shows(value, number_format, shown):
     if isinstance(number_format, int):
         sheet["B2"]._style.numFmtId = number_format
     assert outline(read(saved(book), "a.xlsx")[0])[-1] == ("row", {"姓名": "姚明", "出生年月": shown})
+
+
+def test_a_profile_is_about_the_one_that_any_name_column_gives():
+    tables = (f"企业名称,{name}\n北辰,成立于1999年。" for name in ("简介", "正文"))
+    assert [read(table, "a.csv")[0].subject for table in tables] == ["北辰", ""]
+
+
+def test_a_word_in_a_record_names_no_relation():
+    assert failure("标题,新闻内容\n某,北辰成立于1999年。", "a.csv").columns == ("标题", "新闻内容")

@@ -9,7 +9,7 @@ from zhrel.text.blocks import blocks
 from zhrel.text.sentences import split_sentences
 
 PIECES = [
-    *"\t\t\n\n\n ：。，",
+    *"\t\t\n\n\n ：。，||",
     "\r\n",
     "姓名",
     "股东名称",
@@ -52,7 +52,7 @@ def test_blocks_are_in_order_and_their_sentences_lose_nothing(text):
         assert sentence.block in found and sentence.block.start <= sentence.start < sentence.end <= sentence.block.end
         covered += sentence.offsets
     assert covered == sorted(set(covered))
-    assert {offset for offset, character in enumerate(text) if not character.isspace()} <= set(covered)
+    assert {offset for offset, character in enumerate(text) if character.strip(" |\t\r\n")} <= set(covered)
 
 
 def test_numbered_headings_nest_and_an_item_ends_its_elder():
@@ -198,3 +198,8 @@ def test_a_heading_as_wide_as_the_page_stays_a_heading():
         "监事之间没有亲属关系。",
     ]
     assert kinds("\n".join(lines)) == [("heading", lines[0]), ("paragraph", "\n".join(lines[1:]))]
+
+
+def test_a_table_pasted_from_a_chat():
+    *_, last = blocks("| 姓名 | 籍贯 |\n|:--|--|\n| 贺文舟 | 苏州 |")
+    assert (last.kind, last.columns, last.subject) == ("row", ("姓名", "籍贯"), "贺文舟")

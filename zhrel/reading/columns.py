@@ -23,7 +23,7 @@ HEADER_WITHIN = 50
 _ID_NAMES = (("id",), ("编号",), ("序号",))
 _COLUMN_NUMBER = re.compile(r"[1-9][0-9]{0,3}")
 _DATA = re.compile(r"(?!(?:19|20)\d\d$)[\d.]+$|.*[。！？]|.{41}", re.DOTALL)
-_WORD = re.compile(r"[ -~]+|.{1,6}")
+_WORD = re.compile(r"[ -~]+|.{0,6}")
 
 
 class Merged(str):
@@ -75,10 +75,11 @@ def _could_head(head: list[Cells], at: int) -> bool:
     if any(_DATA.match(cell) for cell in cells):
         return False
     rivals = (row for row in head[:at] if 1 < len(cells) <= len(filled(row)) and not re.search("[:：]", "".join(row)))
-    return (
-        not any(rivals)
-        or sum(is_label(cell) or bool(named([cell], None, TEXT_NAMES + _ID_NAMES)) for cell in cells) > 1
-    )
+    return not any(rivals) or sum(map(_is_usual_name, cells)) > 1
+
+
+def _is_usual_name(cell: str) -> bool:
+    return is_label(cell) or bool(named([cell], None, TEXT_NAMES + _ID_NAMES))
 
 
 def _first_wide(head: list[Cells]) -> int:
@@ -141,16 +142,24 @@ def find_columns(head: list[Cells], where: str, options: ReadOptions) -> Columns
     )
     subject = column(options.subject_column, "--subject-column") if options.subject_column else None
     if subject is None and text is not None:
-        subject = name_column(names, plain=True)
+        # A profile is about the one in a column such as 企业名称, which another text need not be.
+        subject = name_column(names, plain=not (names and _key(names[text]) == "简介"))
     return Columns(header, text, key, None if subject == text else subject)
 
 
 def is_text(cell: str) -> bool:
-    """Whether a cell of the text's column, in the header or above it, may be a record rather than a name or title."""
+    """Whether a cell of the text's column, in the header or above it, may be a record rather than a title."""
     return bool(re.search("[。！？]", cell)) or not (_WORD.fullmatch(cell.strip()) or is_label(cell) or "表" in cell)
 
 
+def may_be_record(header: Cells, text: int) -> bool:
+    """On a sheet with no header, a user may name a column by its first cell."""
+    cell = header[text].strip()
+    return is_text(cell) or (len(cell) > 3 and not cell.isascii() and not any(map(_is_usual_name, header)))
+
+
 def _names_a_relation(tiers: list[Cells], options: ReadOptions) -> bool:
+    names = [*tiers[0], *(cell for row in tiers[1:] for cell in row if is_label(cell))]
     return any(
-        _key(name) in _key(cell) for row in tiers for cell in row if len(cell) < 40 for name in options.relation_columns
+        _key(relation) in _key(name) for name in names if len(name) < 40 for relation in options.relation_columns
     )

@@ -14,6 +14,7 @@ from zhrel.reading.layout import Cell, Grid, Part, Text, Writer
 from zhrel.reading.options import ReadOptions
 from zhrel.reading.visibility import hidden_by_style_sheets, is_furniture, is_hidden
 from zhrel.records import Document
+from zhrel.text.marks import BULLET
 
 _BLOCKS = re.compile(
     "address|article|aside|blockquote|caption|center|d[dlt]|details|div|fieldset|figcaption|figure|footer|form|h[1-6]?|"
@@ -106,7 +107,7 @@ class _Page:
         elif tag == "sup":
             self._superscript = len(self._pieces)
         elif tag == "li":
-            self._style = Text("", "item")
+            self._style = Text("", "item", self._style.level + 1 if self._style.kind == "item" else BULLET)
         elif _HEADING.fullmatch(tag):
             self._style = Text("", "heading", int(tag[1]))
         elif tag in ("table", "dl"):

@@ -19,6 +19,8 @@ _FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:)(?:.*\n){1,200}?(?:---|\.\.\.)\n"
 _MARKS = (*"\n|*_~`[<>&\\!", "- ", "+ ", ". ", ") ")
 _INLINE_DEPTH = 5
 _INLINE_MARK = re.compile(r"[*_~`\[<&\\\n]")
+# CommonMark has neither, and would take a footnote's text for a link's target.
+_FOOTNOTE_OR_WIKI_LINK = re.compile(r"\[\^[\w-]{1,30}\]:?|\[\[(?:[^\[\]|\n]{1,100}\|)?([^\[\]|\n]{1,100})\]\](?!\()")
 _FENCE = re.compile(r"^ *(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 _RAW = "script|style|textarea|title|iframe|noframes|noembed|xmp|plaintext"
 _RAW_TAG = re.compile(rf"<(/?)({_RAW})\b", re.IGNORECASE)
@@ -115,6 +117,7 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     text = decode(limits.within(file, source, limits.MARKDOWN).read(), source, options.encoding)
     text = _FRONT_MATTER.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     limits.at_most(sum(map(text.count, _MARKS)), limits.MARKDOWN_MARKS, source, "lines, table cells and marks")
+    text = _FOOTNOTE_OR_WIKI_LINK.sub(r"\1", text)
     # An indented paragraph is how Chinese is written, not code.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": limits.MARKDOWN_DEPTH + 1})
     parser.enable(["table", "strikethrough"]).disable("code")

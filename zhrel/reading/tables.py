@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from zhrel.reading import limits
-from zhrel.reading.columns import HEADER_WITHIN, Columns, Merged, filled, find_columns, first_of, is_text
+from zhrel.reading.columns import HEADER_WITHIN, Columns, Merged, filled, find_columns, first_of, is_text, may_be_record
 from zhrel.reading.errors import Item, ReadError
 from zhrel.reading.layout import Cell, Text, Writer
 from zhrel.reading.options import ReadOptions
@@ -69,11 +69,12 @@ class _Sheet:
 
     def texts(self, head: list[Row], rest: Iterator[Row]) -> Iterator[Item]:
         columns = self._columns
+        assert columns.text is not None
         start = 0 if columns.header is None else columns.header + 1
         header = head[start - 1][1] if start else None
-        above = [
-            row for row in head[:start] if is_text(_at(row[1], columns.text)) and _at(row[1], columns.text).strip()
-        ]
+        above = [row for row in head[: max(0, start - 1)] if is_text(_at(row[1], columns.text))]
+        if header and may_be_record(header, columns.text):
+            above.append(head[start - 1])
         if titles := [str(row[0]) for row in head[: max(0, start - 1)] if row not in above]:
             yield ReadError(f"skipped {self._source}, {self._place(', '.join(titles))}: above the header", "skipped")
         last = None
@@ -81,7 +82,11 @@ class _Sheet:
             text, subject = _at(row, columns.text), _at(row, columns.subject)
             if fault := self._fault(number, row, (text, subject)):
                 yield fault
-            elif text.strip() and (row != header or is_text(text)) and not (isinstance(text, Merged) and text is last):
+            elif (
+                text.strip()
+                and (row != header or may_be_record(row, columns.text))
+                and not (isinstance(text, Merged) and text is last)
+            ):
                 key = _at(row, columns.id).strip(f" \t{LOST_FORMULA}") or self._id(number)
                 name = subject_name(subject) if number > head[start - 1][0] or not start else ""
                 yield Document(str(text), self._source, key, ((0, self._place(number)),), subject=name)

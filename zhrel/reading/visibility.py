@@ -18,6 +18,8 @@ _HIDING = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|mso-hide\s*:\s*all|decoration[^;]{0,40}line-through",
     re.IGNORECASE,
 )
+# On a container these only close gaps, or wait for an animation.
+_HIDING_WORDS = re.compile(r"(?:font-size|opacity)\s*:\s*0(?:p[xt])?\s*(?:;|\Z)", re.IGNORECASE)
 _STYLE_SHEET = re.compile(r"<style\b[^<>]*>([^<]*)", re.IGNORECASE)
 _RULE = re.compile(r"([^{}]*+)(?:\{([^{}]*+)\}|([{}])|\Z)")
 _SELECTOR = re.compile(r"[.#][\w-]+")
@@ -59,6 +61,7 @@ def is_hidden(tag: str, attributes: Mapping[str, str], hidden_names: Collection[
         _NOT_TEXT.fullmatch(tag)
         or attributes.get("hidden", "until-found") != "until-found"
         or _HIDING.search(attributes.get("style", ""))
+        or (tag in ("span", "font") and _HIDING_WORDS.search(attributes.get("style", "")))
         or any(name in hidden_names for name in _names(attributes))
     )
 

@@ -11,7 +11,7 @@ from zhrel.reading.errors import Item
 from zhrel.reading.layout import Cell, Grid, Part, Text, Writer
 from zhrel.reading.options import ReadOptions
 from zhrel.reading.package import check_xml, package
-from zhrel.text.marks import number_level
+from zhrel.text.marks import BULLET, number_level
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
@@ -127,9 +127,8 @@ class _Body:
             elif settings.get("numId", "0") == "0":
                 parts.append(Text(text))
             else:
-                parts.append(
-                    Text(text, "item", self._list_levels.get((settings["numId"], settings.get("ilvl", "0")), 0))
-                )
+                typed = self._list_levels.get((settings["numId"], settings.get("ilvl", "0")), 0)
+                parts.append(Text(text, "item", typed if 0 < typed < BULLET else BULLET + _number(settings, "ilvl", 0)))
         parts += boxes
 
     def _table(self, element: Any) -> Grid:

@@ -7,28 +7,19 @@ from itertools import chain, pairwise
 
 from zhrel.records import Block, BlockKind, Document, Span
 from zhrel.text.lines import Passage, passages, trimmed, whole_line
-from zhrel.text.marks import (
-    DATED,
-    FIELD,
-    NUMBERED,
-    bare_field_name,
-    field_name,
-    is_label,
-    number_level,
-)
-from zhrel.text.tables import Table, tabbed_row
+from zhrel.text.marks import BULLET, DATED, FIELD, NUMBERED, bare_field_name, field_name, is_label, number_level
+from zhrel.text.tables import Table, cut_row
 
 # A bare line is the title or the lowest of headings.
 _ARABIC = number_level("1、")
-_BULLET = number_level("•")
-_UNNUMBERED = _BULLET + 1
+_UNNUMBERED = BULLET + 1
 
 _LONGEST_HEADING = 40
 _LONGEST_NUMBERED = 60
 _LONGEST_LEAD_IN = 300
 _MOST_CELLS = 1000
 _NOT_IN_HEADING = re.compile(r"[。｡！？!?；;，,]|[.．…：:]\Z")
-_STATES_A_FACT = re.compile(r"\d\.\d\d|\d%\Z|\d{6}|[届次].*(?:代表|委员)\Z|\A[现曾历]任.{8}|\A.\Z")
+_STATES_A_FACT = re.compile(r"\d\.\d\d|\d%\Z|\d{6}|[届次].*(?:代表|委员)\Z|\A[现曾历]任.{8}|\A.\Z|\s\s\S{2,}\s\s")
 _SENTENCE = re.compile(r"[。｡；;]|[.．…，,]\Z|，.*，")
 _HASHES = re.compile("#{1,6}(?= )")
 _NEXT_FIELD = re.compile(rf"(?:(?<=[\s；;|｜])|(?P<close>(?<=[，,。\d）)])))(?={FIELD.pattern})")
@@ -53,13 +44,17 @@ def blocks_with_passages(document: Document) -> Iterator[tuple[Block, Iterable[P
     headings: tuple[Span, ...] = ()
     lead_in: Span | None = None
     leading_level = 0
+    last: Block | None = None
     for block, passage in _classified(text, _pieces(document)):
         kind, span = block.kind, (block.start, block.end)
-        if kind == "heading" or 0 < block.level < _BULLET:
+        if kind == "heading" or 0 < block.level < BULLET:
             above = [heading for heading in above if heading.level < block.level]
             headings = tuple((heading.start, heading.end) for heading in above)
         if kind in ("heading", "paragraph") or 0 < block.level <= leading_level:
             earlier, lead_in, leading_level = lead_in, None, 0
+        if last and last.kind == "item" and kind != "heading" and BULLET <= last.level < block.level:
+            lead_in, leading_level = (last.start, last.end), last.level
+        last = block
         if headings or lead_in or document.subject:
             block = replace(block, headings=headings, lead_in=lead_in, subject=block.subject or document.subject)
         yield block, [passage] if passage else _cell_passages(text, block)
@@ -127,8 +122,15 @@ def _unmarked(text: str, span: Span) -> Iterator[Piece]:
 
 
 def _row(text: str, passage: Passage) -> Block | None:
-    line = whole_line(text, *passage.span)
-    return tabbed_row(text, *line) if len(passage.lines) == 1 and 0 < text.count("\t", *line) < _MOST_CELLS else None
+    start, end = passage.span
+    if text[start] == text[end - 1] == "|":
+        separator, line = "|", (start + 1, end - 1)
+    else:
+        separator, line = "\t", whole_line(text, start, end)
+    if len(passage.lines) > 1 or not 0 < text.count(separator, *line) < _MOST_CELLS:
+        return None
+    row = cut_row(text, *line, separator)
+    return row if any(start < end for start, end in row.cells) else None
 
 
 def _classified(text: str, pieces: Iterator[Piece]) -> Iterator[Piece]:
@@ -142,7 +144,7 @@ def _classified(text: str, pieces: Iterator[Piece]) -> Iterator[Piece]:
         if block.kind in ("header", "row"):
             found = ((each, None) for each in table.read(block, after if after and after.cells else None))
         elif passage and block.kind != "heading":
-            found = _fields(text, passage) or [(_line(text, block, last, after), passage)]
+            found = _fields(text, passage, block.level) or [(_line(text, block, last, after), passage)]
         for each in found:
             last = each[0]
             yield each
@@ -170,11 +172,7 @@ def _line(text: str, block: Block, last: Block | None, after: Block | None) -> B
     kind: BlockKind = "paragraph"
     if hashes := _HASHES.match(line):
         kind, level = "heading", hashes.end()
-    elif (
-        (block.kind == "item" and not block.level)
-        or level == _BULLET
-        or (DATED.match(line) and length <= _LONGEST_LEAD_IN)
-    ):
+    elif level >= BULLET or (DATED.match(line) and length <= _LONGEST_LEAD_IN):
         kind = "item"
     elif level:
         # With nothing under it, a short numbered line is one of a list.
@@ -209,7 +207,7 @@ def _interrupts(text: str, block: Block, last: Block, after: Block) -> bool:
     )
 
 
-def _fields(text: str, passage: Passage) -> list[Piece]:
+def _fields(text: str, passage: Passage, marked_level: int) -> list[Piece]:
     """The fields of a `名称：值` line, which may hold several."""
     start, end = passage.span
     first = field_name(text[start : min(end, start + 200)])
@@ -227,7 +225,7 @@ def _fields(text: str, passage: Passage) -> list[Piece]:
         begins, ends = trimmed(text, begins, ends)
         value_span = trimmed(text, value_start, value_start + len(text[value_start:ends].rstrip("，,；;。|｜ ")))
         lines = [(max(a, begins), min(b, ends)) for a, b in passage.lines if a < ends and begins < b]
-        level = _level(text, Block("field", begins, ends))
+        level = number_level(text, begins, ends) or marked_level
         block = Block("field", begins, ends, level, (name_span, value_span))
         found.append((block, Passage(lines, passage.opens and not found)))
     return found

@@ -26,8 +26,10 @@ NUMBERED = re.compile(
     re.VERBOSE,
 )
 """The marks that number headings and items, a group for each, from the outermost to a bullet."""
-FIRST_NUMBER_LEVEL = 10
-"""A format's own headings have the levels below it."""
+_FORMAT_LEVELS = 10
+"""A format's own headings come before every kind of number."""
+BULLET = _FORMAT_LEVELS + NUMBERED.groups
+"""The level of a list's items. Those of a list within it have the next."""
 DATED = re.compile(
     r"[（(]?(?:[其期]间[：:，]?)?(?:19|20)\d\d"
     r"(?:[.．/]\d\d?(?![\d%万亿元])|(?: ?年(?: ?\d\d? ?月?)?)? ?(?:[-—–－―~～至]|(?<=[年月])\s+[^\d\s]))"
@@ -73,7 +75,7 @@ _NAME_COLUMNS = (
 def number_level(text: str, start: int = 0, end: int = sys.maxsize) -> int:
     """How far in the kind of number that begins a line stands, or 0."""
     number = NUMBERED.match(text, start, end)
-    return FIRST_NUMBER_LEVEL + (number.lastindex or 0) if number else 0
+    return _FORMAT_LEVELS + (number.lastindex or 0) if number else 0
 
 
 def header_text(cell: str) -> str:

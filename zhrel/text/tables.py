@@ -19,10 +19,10 @@ _LONGEST_NAME = 60
 _TIERS = 4
 
 
-def tabbed_row(text: str, start: int, end: int) -> Block:
+def cut_row(text: str, start: int, end: int, separator: str) -> Block:
     cells = []
     at = start
-    for cell in text[start:end].split("\t"):
+    for cell in text[start:end].split(separator):
         cells.append(trimmed(text, at, at + len(cell)))
         at += len(cell) + 1
     return Block("row", *trimmed(text, start, end), cells=tuple(cells))
@@ -31,7 +31,7 @@ def tabbed_row(text: str, start: int, end: int) -> Block:
 def subject_name(cell: str) -> str:
     """The name in a name column's cell, which may be wrapped or spaced out."""
     name = without_noise(without_radicals(" ".join(_WRAP.sub("", cell[: 3 * _LONGEST_NAME]).split()))).strip()
-    return name if len(name) <= _LONGEST_NAME and name.strip("-—–/") else ""
+    return name if len(name) <= _LONGEST_NAME and name.strip("-—–/:") else ""
 
 
 def _filled(row: Block) -> list[Span]:
