@@ -60,7 +60,7 @@ def _survey(archive: zipfile.ZipFile, source: str) -> dict[str, set[bytes]]:
     """Checks the limits, and gives each sheet's merged ranges, which stand after its rows."""
     names = [name for name in archive.namelist() if name.endswith(".xml")]
     strings = [name for name in names if "sharedstrings" in name.lower()]
-    check_xml(archive, strings, source, limits.EXCEL_STRINGS, limits.XML_NODES)
+    check_xml(archive, strings, source, limits.EXCEL_STRINGS, limits.EXCEL_STRING_NODES)
     settings = [name for name in names if name.endswith(("styles.xml", "workbook.xml"))]
     check_xml(archive, settings, source, limits.WORD_XML, limits.EXCEL_NODES)
     merged: dict[str, set[bytes]] = {}

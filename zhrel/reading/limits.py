@@ -28,7 +28,8 @@ COLUMNS = 16_384
 TABLE_COLUMNS = 1000
 """Of a sheet with no text column, every cell of which is read."""
 MARKDOWN_MARKS = 1_000_000
-XML_NODES = 4_000_000
+WORD_NODES = 4_000_000
+EXCEL_STRING_NODES = 6_000_000
 EXCEL_NODES = 1_000_000
 """In a workbook's styles, in one row, or after a sheet's last."""
 TABLE_DEPTH = 100

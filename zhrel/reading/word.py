@@ -34,7 +34,7 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     file = limits.within(file, source, limits.PDF_OR_OFFICE)
     with package(file, source, "a Word file") as archive:
         names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
-        check_xml(archive, names, source, limits.WORD_XML, limits.XML_NODES)
+        check_xml(archive, names, source, limits.WORD_XML, limits.WORD_NODES)
         document = docx.Document(file)
         parts: list[Part] = []
         numbering = (rel.target_part for rel in document.part.rels.values() if rel.reltype.endswith("/numbering"))
