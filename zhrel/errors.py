@@ -18,6 +18,7 @@ class MissingExtraError(ZhrelError):
 
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(feature, extra)
+        self.extra = extra
 
     def __str__(self) -> str:
         feature, extra = self.args

@@ -87,16 +87,19 @@ def _first_wide(head: list[Cells]) -> int:
     return next(at for at, row in enumerate(head) if 2 * len(filled(row)) > width and len(filled(row)) >= min(2, width))
 
 
-def _choose(where: str, problem: str, flag: str, head: list[Cells], header: int | None) -> ReadError:
+def _choose(
+    where: str, problem: str, flag: str, head: list[Cells], header: int | None, missing: str | None = None
+) -> ReadError:
     at = _first_wide(head) if header is None else header
     row = head[at]
     if _could_head(head, at):
         names = [row[index].strip()[:30] for index in filled(row)][:30]
-        advice = "a name or a number"
+        choices, advice = [row[index].strip() for index in filled(row)][:30], "a name or a number"
     else:
         names = [f"{index + 1} ({row[index].strip()[:10]})" for index in filled(row)][:30]
-        advice = "a number, as there is no header"
-    return ReadError(f"{where}: {problem}; give {flag} {advice} (the columns: {', '.join(names)})", "column", names)
+        choices, advice = [str(index + 1) for index in filled(row)][:30], "a number, as there is no header"
+    message = f"{where}: {problem}; give {flag} {advice} (the columns: {', '.join(names)})"
+    return ReadError(message, "column", names, option=flag, missing=missing, choices=choices)
 
 
 def find_columns(head: list[Cells], where: str, options: ReadOptions) -> Columns:
@@ -125,13 +128,13 @@ def find_columns(head: list[Cells], where: str, options: ReadOptions) -> Columns
         header = wide
     else:
         problem = f'no column is named "{chosen}"' if chosen else "no column is plainly the text"
-        raise _choose(where, problem, "--text-column", head, None)
+        raise _choose(where, problem, "--text-column", head, None, chosen)
 
     def column(name: str, flag: str) -> int:
         if found := named(head[wide if header is None else header], name):
             return found[0]
         if not _COLUMN_NUMBER.fullmatch(name) or int(name) > max(used) + 1:
-            raise _choose(where, f'no column is named "{name}"', flag, head, header)
+            raise _choose(where, f'no column is named "{name}"', flag, head, header, name)
         return int(name) - 1
 
     names = () if header is None else head[header]

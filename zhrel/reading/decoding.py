@@ -74,6 +74,7 @@ def check(text: str, source: str, encoding: str, line: int = 1) -> str:
             f"{source}, line {line}: not valid {encoding} text; "
             "name the encoding with --encoding (gb18030, big5, utf-16-le), or save the file as UTF-8",
             "encoding",
+            place=f"line {line}",
         )
     if "\0" in text:
         raise ReadError(f"{source}: binary data, not text; if it is UTF-16, add --encoding utf-16-le", "binary")

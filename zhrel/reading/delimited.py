@@ -60,7 +60,9 @@ def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[tables.
         except csv.Error as error:
             if separator != "\t":
                 advice = 'put a cell that holds a " in quotes, and double the " inside'
-                raise ReadError(f"{source}, row {number}: {error}; {advice}", "record") from None
+                raise ReadError(
+                    f"{source}, row {number}: {error}; {advice}", "record", reason="quotes", place=f"row {number}"
+                ) from None
             # Between tabs, spreadsheets quote a cell but most programs don't, so a " may be only itself.
             row = taken[0].rstrip("\r\n").split("\t")
             put_back.extendleft(reversed(taken[1:]))

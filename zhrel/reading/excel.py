@@ -44,16 +44,21 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
                 except ReadError as error:
                     if error.kind != "column":
                         raise
+                    error.facts["place"] = name
                     unclear.append(error)
                 for count, what in ((rows.hidden_rows, "row"), (len(rows.hidden_columns), "column")):
                     if count:
                         where = f"{source}, sheet {name}" if name else source
-                        yield ReadError(f"skipped {count:,} hidden {what}{'s' * (count > 1)} of {where}", "skipped")
+                        message = f"skipped {count:,} hidden {what}{'s' * (count > 1)} of {where}"
+                        yield ReadError(message, "skipped", reason=f"hidden-{what}s", place=name, count=count)
             if hidden := [sheet.title for sheet in book.worksheets if sheet not in sheets]:
-                yield ReadError(f"skipped the hidden sheets of {source}: {', '.join(hidden[:10])}", "skipped")
+                listed = ", ".join(hidden[:10])
+                message = f"skipped the hidden sheets of {source}: {listed}"
+                yield ReadError(message, "skipped", reason="hidden-sheets", place=listed)
             if unclear and not found:
                 raise unclear[0]
-            yield from (ReadError(f"skipped {problem}", "skipped") for problem in unclear)
+            for problem in unclear:
+                yield ReadError(f"skipped {problem}", "skipped", problem.columns, reason="column", **problem.facts)
 
 
 def _survey(archive: zipfile.ZipFile, source: str) -> dict[str, set[bytes]]:

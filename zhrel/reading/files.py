@@ -122,7 +122,11 @@ def _items(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
                 failures += not is_notice(item)
                 yield item
                 if failures == _PATIENCE and not found:
-                    raise ReadError(f"{source}: the first {_PATIENCE} records failed, so the rest were left", "record")
+                    raise ReadError(
+                        f"{source}: the first {_PATIENCE} records failed, so the rest were left",
+                        "record",
+                        reason="gave-up",
+                    )
             elif item.text and not item.text.isspace():
                 found = True
                 yield item

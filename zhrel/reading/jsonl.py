@@ -24,14 +24,12 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     if _ONE_VALUE.match(first[1]):
         value = _parse(_joined(chain([first], lines), source), source, first[0])
         for number, record in enumerate(value if isinstance(value, list) else [value], 1):
-            yield _document(record, source, number, f"{source}, record {number}", options)
+            yield _document(record, source, number, f"record {number}", options)
         return
     for number, line in chain([first], lines):
         if line.strip():
             try:
-                yield _document(
-                    _parse(line.rstrip(), source, number), source, number, f"{source}, line {number}", options
-                )
+                yield _document(_parse(line.rstrip(), source, number), source, number, f"line {number}", options)
             except ReadError as error:
                 yield error
 
@@ -51,26 +49,29 @@ def _parse(text: str, source: str, line: int) -> Any:
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        problem = f"line {line + error.lineno - 1}: not valid JSON ({error.msg}: column {error.colno})"
+        line += error.lineno - 1
+        problem = f"not valid JSON ({error.msg}: column {error.colno})"
     except RecursionError:
-        problem = f"line {line}: the JSON is nested too deeply"
+        problem = "the JSON is nested too deeply"
     except ValueError:
-        problem = f"line {line}: a number is too long"
-    raise ReadError(f'{source}, {problem}; each record should be like {{"text": "…"}}', "record")
+        problem = "a number is too long"
+    message = f'{source}, line {line}: {problem}; each record should be like {{"text": "…"}}'
+    raise ReadError(message, "record", place=f"line {line}")
 
 
-def _document(record: Any, source: str, number: int, where: str, options: ReadOptions) -> Item:
+def _document(record: Any, source: str, number: int, place: str, options: ReadOptions) -> Item:
+    where = f"{source}, {place}"
     if not isinstance(record, dict):
-        return ReadError(f'{where}: expected an object such as {{"text": "…"}}', "record")
+        return ReadError(f'{where}: expected an object such as {{"text": "…"}}', "record", place=place)
     field = options.text_column or "text"
     chosen = {"--text-column": field, "--id-column": options.id_column, "--subject-column": options.subject_column}
     for flag, name in chosen.items():
         if name and name not in record:
             fields = list(record)[:20]
             message = f'{where}: no "{name}" field; choose one with {flag} (there are: {", ".join(fields) or "none"})'
-            return ReadError(message, "column", fields)
+            return ReadError(message, "column", fields, place=place, option=flag, missing=name, choices=fields)
     text, given = record[field], record.get(options.id_column or "id")
     if not isinstance(text, str | None):
-        return ReadError(f'{where}: "{field}" must be a string', "record")
+        return ReadError(f'{where}: "{field}" must be a string', "record", place=place)
     subject = subject_name(str(record[options.subject_column] or "")) if options.subject_column else ""
     return Document(text or "", source, str(number if given in (None, "") else given), subject=subject)

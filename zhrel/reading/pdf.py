@@ -36,7 +36,8 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     if unread:
         listed = ", ".join(unread[:10]) + (f" and {len(unread) - 10} more" if len(unread) > 10 else "")
         why = "OCR could not read all of it" if has_ocr() else MissingExtraError("reading it", "ocr")
-        yield ReadError(f"skipped {source}, page {listed}: scanned; {why}", "skipped")
+        reason, place = "unclear" if has_ocr() else "no-ocr", f"page {', '.join(unread)}"
+        yield ReadError(f"skipped {source}, page {listed}: scanned; {why}", "skipped", reason=reason, place=place)
     yield whole
 
 

@@ -31,9 +31,9 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
         options.progress(f"OCR of {source}")
     page = scanned_page(picture)
     if not page.lines:
-        raise ReadError(f"skipped {source}: a picture with no text that OCR can read", "skipped")
+        raise ReadError(f"skipped {source}: a picture with no text that OCR can read", "skipped", reason="unclear")
     if page.scanned:
-        yield ReadError(f"skipped part of {source}: too unclear for OCR", "skipped")
+        yield ReadError(f"skipped part of {source}: too unclear for OCR", "skipped", reason="unclear")
     take_ruled_tables(page)
     yield document([page], source)
 

@@ -60,12 +60,16 @@ class _Sheet:
 
     def _fault(self, number: int, row: Sequence[str], read: Iterable[str]) -> ReadError | None:
         if self._width and filled(row)[-1] >= self._width:
-            problem = "more cells than the header; put text with a separator in quotes"
+            reason, problem = "cells", "more cells than the header; put text with a separator in quotes"
         elif LOST_FORMULA in read:
-            problem = "a formula with no stored value; open the workbook in Excel or WPS, and save it again"
+            reason, problem = (
+                "formula",
+                "a formula with no stored value; open the workbook in Excel or WPS, and save it again",
+            )
         else:
             return None
-        return ReadError(f"{self._source}, {self._place(number)}: {problem}", "record")
+        place = self._place(number)
+        return ReadError(f"{self._source}, {place}: {problem}", "record", reason=reason, place=place)
 
     def texts(self, head: list[Row], rest: Iterator[Row]) -> Iterator[Item]:
         columns = self._columns
@@ -76,7 +80,10 @@ class _Sheet:
         if header and may_be_record(header, columns.text):
             above.append(head[start - 1])
         if titles := [str(row[0]) for row in head[: max(0, start - 1)] if row not in above]:
-            yield ReadError(f"skipped {self._source}, {self._place(', '.join(titles))}: above the header", "skipped")
+            place = self._place(", ".join(titles))
+            yield ReadError(
+                f"skipped {self._source}, {place}: above the header", "skipped", reason="title", place=place
+            )
         last = None
         for number, row in chain(above, head[start:], rest):
             text, subject = _at(row, columns.text), _at(row, columns.subject)

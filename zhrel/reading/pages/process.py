@@ -58,7 +58,9 @@ def _failure(status: int, source: str, page: int) -> ReadError:
         return ReadError(f"{source}: damaged, or not a PDF; open it and save it again")
     limit = f"{limits.PAGE_MEMORY // limits.MB} MB and {limits.PAGE_SECONDS} s"
     why = f"over the limit of {limit} to unpack a page" if status == _OVER_LIMIT else "too large for memory, or damaged"
-    return ReadError(f"{source}, page {page}: {why}; save a copy without that page", "too-large")
+    return ReadError(
+        f"{source}, page {page}: {why}; save a copy without that page", "too-large", reason="page", place=f"page {page}"
+    )
 
 
 class _Watch(threading.Thread):
