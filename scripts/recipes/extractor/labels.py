@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from scripts.recipes.extractor.both import with_halves
 from zhrel.datasets.labelled import NOWHERE, Fact, Labelled, Names
 from zhrel.datasets.mentions import places_of
 from zhrel.records import Mention, Span
@@ -38,6 +39,7 @@ def _refers(word: str, name: str, kind: str) -> bool:
 
 def _labelled(text: str, record: Mapping[str, Any]) -> Labelled:
     plain = normalise(text)
+    record = with_halves(plain, record)
     types = {plain[start:end]: kind for start, end, kind in record["mentions"]}
     meant = {(start, end): plain[first:last] for start, end, first, last in record["references"] if start < end}
     places = places_of(plain, types, meant)

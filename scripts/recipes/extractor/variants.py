@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import permutations
 
 from scripts.recipes.extractor.lists import respectively, verb_start
 from zhrel.datasets.labelled import Labelled, moved
@@ -89,6 +90,8 @@ class Variants:
         if chance.random() < 0.55:
             row = self._swap_names(row, chance)
         draw = chance.random()
+        if draw > 0.75 and (both := _as_both(row, chance)):
+            return both
         simple = len(row.text) < 36 and row.facts and not re.search(r"[,;?:]|吗|^\W*\d", row.text)
         if simple and draw < 0.1:
             row = _wrapped(row, chance.choice(_UNASSERTED))
@@ -157,10 +160,24 @@ class Variants:
             words = [self._sexes.get(name) or chance.choice("他她")]
         if not words:
             return row
-        word = chance.choice(words)
+        word = chance.choice(words if chance.random() < 0.92 else ("前者", "后者"))
         bare = _edited(row, {(0, 1): "", (opening.end, end): ""}) if opening.start else row
         varied = _edited(bare, {(0, opening.end - opening.start): word})
         return replace(varied, mentions=tuple(replace(m, refers=m.refers or m.start == 0) for m in varied.mentions))
+
+
+def _as_both(row: Labelled, chance: random.Random) -> Labelled | None:
+    """Two people who open a clause together become 两人, whose characters stand for one each."""
+    people = [m for m in row.mentions if m.type == "人物" and not m.refers]
+    for first, second in permutations(people[:3], 2):
+        joined = row.text[first.end : second.start] in ("和", "与") and row.text[first.start - 1 : first.start] in ","
+        once = all(row.text.count(row.name(m.span)) == 1 for m in (first, second))
+        if joined and once and _names_everyone(row) and row.text[second.end : second.end + 1] not in "、(等和与及":
+            word = chance.choice(("两人", "两人", "二人", "双方"))
+            varied = _edited(row, {first.span: word[0], (first.end, second.start): "", second.span: word[1]})
+            marked = (replace(m, refers=m.refers or 0 <= m.start - first.start < 2) for m in varied.mentions)
+            return replace(varied, mentions=tuple(marked))
+    return None
 
 
 def _names_everyone(row: Labelled) -> bool:

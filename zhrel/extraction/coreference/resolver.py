@@ -9,6 +9,8 @@ from zhrel.records import Span
 from zhrel.schema import Role
 
 PERSONAL = ("他", "她")
+_BY_ORDER = ("前者", "后者", *"两二人双方")
+"""The network reads each character of 两人 and 双方 as a reference of its own."""
 _ROLE_CUES = dict(zip(Role, ("人物", "机构", "地点", "作品", "数量", "其他"), strict=True))
 """How the weights' names spell each role."""
 
@@ -68,7 +70,10 @@ def cues(reference: Reference, candidates: Sequence[Entity], weights: Mapping[st
             found.append("sex stated" if entity.sex else f"{word} name {max(-3, min(3, round(odds)))}")
         elif kind != "omitted":
             found += [f"type {named}", f"type agrees {entity.named.type == reference.type}"]
-        if kind == "description" and noun:
+        if word in _BY_ORDER:
+            alike = sum(other.role is entity.role for other in candidates[:order])
+            found.append(f"{word}: {min(alike, 2)} of its role since, last meant {entity is reference.last_meant}")
+        elif kind == "description" and noun:
             found.append(f"ends alike {entity.key.endswith(noun[-1])}, starts alike {entity.key.startswith(word[0])}")
             found += [f"noun {noun[-1]}, ends {entity.key[-1]}", f"noun {noun[-1]}, type {named}"]
         described.append([*found, *(f"{kind}: {cue}" for cue in found)])
