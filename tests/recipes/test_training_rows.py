@@ -5,10 +5,14 @@ import pytest
 
 from scripts.recipes.extractor.labels import FILES, SCHEMA, read_labels
 from scripts.recipes.extractor.lists import respectively
+from scripts.recipes.extractor.start import first_network
 from scripts.recipes.extractor.variants import Variants
 from zhrel.datasets.labelled import Fact, Labelled, sentences_of
+from zhrel.folder import DEFAULT_MODEL
 from zhrel.joint.inputs import Vocabulary
 from zhrel.joint.labels import Labels
+from zhrel.joint.reader import SentenceReader
+from zhrel.joint.storage import save_network
 from zhrel.records import Mention
 from zhrel.training.joint.batches import make_batch
 
@@ -26,6 +30,19 @@ def test_a_row_is_no_negative_for_relations_that_its_corpus_does_not_label(extra
     batch = make_batch([row], extractor.pipeline.analyser.analyse([row.text]), vocabulary, labels, random.Random(0))
     assert {name for name, index in labels.relations.items() if batch.known[:, index].any()} == {"出生地", "国籍"}
     assert batch.targets.nonzero()[:, 1].tolist() == [labels.relations["出生地"]]
+
+
+def test_a_network_that_gains_inputs_answers_as_before_and_a_new_one_does_not(extractor, tmp_path):
+    sample = extractor.pipeline.analyser.analyse(["周明的妻子是齐岚"] * 3)
+
+    def triples(name, **config):
+        network, tokens = first_network({"words": 10, **config}, sample, tmp_path)
+        save_network(network, SCHEMA, tokens, tmp_path / name)
+        (reading,) = SentenceReader.load(tmp_path / name).read(sample[:1])
+        return [(link.subject.span, link.relation, link.object.span) for link in reading.links if link.score > 0.5]
+
+    assert triples("wider", start_folder=DEFAULT_MODEL, sizes={"place_in_list": 20}) == [((0, 2), "配偶", (6, 8))]
+    assert triples("new", sizes={"units": 8}) == []
 
 
 def test_parallel_lists_pair_their_names_in_order():

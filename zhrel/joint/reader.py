@@ -21,6 +21,10 @@ from zhrel.text.normalise import without_stop
 
 STAGES = ("spans", "mentions", "pairs", "qualifiers")
 LEAST_SCORE = 0.02
+PRONOUN = re.compile(
+    r"((?<!其)[他她它](?!们)|(?<![尤极与])其(?![他它中实余次后间])|[该本此](?:公司|[片剧书曲歌校县市作]))"
+)
+"""These always refer. The network finds others, but users' labels cannot teach it which mentions do."""
 _LEAST_MENTION_LOGIT = -2.0
 _LEAST_TYPE = 0.2
 _MOST_MENTIONS = 160
@@ -133,7 +137,8 @@ class SentenceReader:
             if found is OMITTED:
                 odds[index] = 1
             elif not found.type:
-                found = Mention(found.start, found.end, self.schema.types[best[index]], found.score, refers[index])
+                kind = self.schema.types[best[index]]
+                found = Mention(found.start, found.end, kind, found.score, found.refers or refers[index])
             elif found.type in self._labels.types:
                 odds[index] = np.arange(odds.shape[1]) == self._labels.types[found.type]
             mentions.append(found)
@@ -221,7 +226,7 @@ def _candidates(analyses: Sequence[Analysis], logits: Array) -> list[list[Mentio
         text = analyses[row].text
         cuts_a_number = _INSIDE_A_NUMBER.match(text, first - 1) or _INSIDE_A_NUMBER.match(text, last)
         if " " not in (text[first - 1], text[last - 1]) and not cuts_a_number:
-            found[row].append(Mention(first - 1, last, score=score))
+            found[row].append(Mention(first - 1, last, "", score, bool(PRONOUN.fullmatch(text, first - 1, last))))
     for row, analysis in enumerate(analyses):
         if analysis.terms or len(found[row]) > _MOST_MENTIONS:
             likeliest = sorted(found[row], key=lambda mention: -mention.score)[:_MOST_MENTIONS]

@@ -1,4 +1,4 @@
-"""The network that training starts from: new, or an earlier commit's with room for more relations and words."""
+"""The network that training starts from: new, or an earlier one with room for more relations and words."""
 
 import io
 import json
@@ -26,24 +26,26 @@ from zhrel.training.joint.course import frequent_words
 _BUNDLED = "zhrel/pretrained/multihead"
 
 
+def _bundled_at(commit: str, work: Path) -> Path:
+    archive = subprocess.check_output(["git", "archive", commit, _BUNDLED], cwd=Path(__file__).parents[3])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(work / "start", filter="data")
+    return work / "start" / _BUNDLED
+
+
 def first_network(config: Mapping[str, Any], sample: Sequence[Analysis], work: Path) -> tuple[SentenceNetwork, Tokens]:
     characters, words = (
         frequent_characters(analysis.text for analysis in sample),
         frequent_words(sample, config["words"]),
     )
-    if "start_commit" not in config:
+    if not config.keys() & {"start_commit", "start_folder"}:
         tokens = {"characters": characters, "words": words}
         network = new_network(SCHEMA, tokens, Sizes(**config["sizes"]))
         if "bert" in config:
             vectors = first_vectors(config["bert"], characters, network.sizes.character)
             start_from(network, {"encoder.characters.weight": vectors})
         return network, tokens
-    archive = subprocess.check_output(
-        ["git", "archive", config["start_commit"], _BUNDLED], cwd=Path(__file__).parents[3]
-    )
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(work / "start", filter="data")
-    folder = work / "start" / _BUNDLED
+    folder = Path(config["start_folder"]) if "start_folder" in config else _bundled_at(config["start_commit"], work)
     stored, known = read_config(folder), json.loads((folder / VOCABULARY).read_bytes())
     tokens = {
         "characters": list(dict.fromkeys(known["characters"] + characters)),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from zhrel.datasets.mentions import TITLE
+from zhrel.joint.reader import PRONOUN
 from zhrel.records import Analysis, Mention
 
 _PATTERNS = {
@@ -11,9 +12,7 @@ _PATTERNS = {
     "number": re.compile(
         r"((?:公元前|前)?\d{3,4}年(?:\d\d?月(?:\d\d?日)?)?|\d\d?月\d\d?日|\d[\d,.]*[多余]?[万亿]?(?:平方公里|平方米|美元|[米元亩人%]|cm))"
     ),
-    "pronoun": re.compile(
-        r"((?<!其)[他她它](?!们)|(?<![尤极与])其(?![他它中实余次后间])|[该本此](?:公司|[片剧书曲歌校县市作]))"
-    ),
+    "pronoun": PRONOUN,
 }
 SELDOM_MARKED = frozenset({"Ns", "number", "pronoun"})
 """Even labels with offsets mark these only where they are in a fact."""
