@@ -25,7 +25,6 @@ from zhrel.text.blocks import blocks
 from zhrel.text.normalise import normalise
 
 SCANNERS = {
-    "clean": Scanner(dpi=300),
     "office": Scanner(dpi=200, degrees=0.8, blur=0.6, noise=6, quality=60),
     "poor": Scanner(dpi=120, degrees=-3, blur=0.7, noise=12, shadow=0.45, quality=35),
 }
@@ -66,14 +65,13 @@ def facts(document: Document) -> set[str]:
     return {bare(str(triple)) for triple in zhrel.extract(document)}
 
 
-def score(pages: list[bytes], scanner: Scanner) -> str:
+def score(pages: list[tuple[bytes, Document]], scanner: Scanner) -> str:
     sums: Counter[str] = Counter()
     seconds = 0.0
-    for pdf in pages:
+    for pdf, true in pages:
         scan, began = scanner.scan(pdf), time.process_time()
         found = read(scan)
         seconds += time.process_time() - began
-        true = read(pdf)
         sums.update(errors=Levenshtein.distance(bare(true.text), bare(found.text)), characters=len(bare(true.text)))
         sums.update(cells=cells(true).total(), cells_kept=(cells(true) & cells(found)).total())
         wanted, got = facts(true), facts(found)
@@ -88,11 +86,11 @@ def score(pages: list[bytes], scanner: Scanner) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--pages", type=int, default=12, help="of prose, and as many of reports")
+    parser.add_argument("--pages", type=int, default=6, help="of prose, and as many of reports")
     parser.add_argument("--only", choices=SCANNERS, nargs="+", default=SCANNERS)
     options = parser.parse_args()
     for kind in (prose, reports):
-        pages = list(kind(options.corpora, options.pages))
+        pages = [(pdf, read(pdf)) for pdf in kind(options.corpora, options.pages)]
         for name in options.only:
             print(f"{kind.__name__}, {name}: {score(pages, SCANNERS[name])}", flush=True)
 

@@ -211,13 +211,8 @@ def test_underlined_text_and_white_text_on_a_dark_cell_are_read():
 
 
 def test_a_page_that_unpacks_past_the_limit_is_refused_and_the_next_file_is_read(tmp_path):
-    canvas = Canvas(str(tmp_path / "dense.pdf"), A4, initialFontName=FONT)
-    canvas.beginForm("crowd")
-    for at in range(2000):
-        canvas.drawString(72, at / 4, "陈默")
-    canvas.endForm()
-    for _ in range(20_000):
-        canvas.doForm("crowd")
+    canvas = Canvas(str(tmp_path / "dense.pdf"), A4, pageCompression=0)
+    canvas.addLiteral("BT " + "(A)Tj " * 4_000_000 + "ET")
     canvas.save()
     (tmp_path / "b.pdf").write_bytes(with_second_line())
     problems = []
@@ -226,10 +221,10 @@ def test_a_page_that_unpacks_past_the_limit_is_refused_and_the_next_file_is_read
     assert [problem.kind for problem in problems] == ["too-large"] and "page 1: over the limit" in str(problems[0])
 
 
-@pytest.mark.parametrize("limit", ["PAGES", "PDF_CHARACTERS", "PDF_LINES"])
+@pytest.mark.parametrize("limit", ["PAGES", "PDF_CHARACTERS", "PDF_LINES", "PAGE_LINES"])
 def test_a_pdf_past_a_limit_is_refused(limit, monkeypatch):
     monkeypatch.setattr(limits, limit, 1)
-    assert "over the limit of 1 " in str(failure(pdf(*[[(72, 700, "陈默")]] * 2), "a.pdf"))
+    assert "over the limit of 1 " in str(failure(pdf(*[[(72, 700, "陈默"), (72, 600, "林小雨")]] * 2), "a.pdf"))
 
 
 def test_a_real_report_gives_its_shareholders_over_the_turn_of_a_page(corpora):

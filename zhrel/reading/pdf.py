@@ -44,14 +44,13 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
 def _drawn(file: BinaryIO, source: str) -> Iterator[Page]:
     characters = lines = 0
     with closing(drawn_pages(file, source)) as drawn:
-        for page in drawn:
+        for number, page in enumerate(drawn, 1):
             characters += page.characters
-            lines += len(page.lines) + len(page.rules) // 10
+            own = len(page.lines) + sum(len(row) for table in page.tables for row in table.rows)
+            limits.at_most(own, limits.PAGE_LINES, f"{source}, page {number}", "lines and cells on a page")
+            lines += own + len(page.rules) // 10
             limits.at_most(characters, limits.PDF_CHARACTERS, source, "characters")
             limits.at_most(lines, limits.PDF_LINES, source, "lines and cells")
-            if page.scanned:
-                page.lines = [line for line in page.lines if not page.at_edge(line)]
-            take_ruled_tables(page)
             yield page
 
 

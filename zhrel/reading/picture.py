@@ -17,6 +17,8 @@ from zhrel.reading.pages.flow import document
 from zhrel.reading.pages.page import SHORT_SIDE
 from zhrel.reading.pages.ruled import take_ruled_tables
 
+_AREA = 40_000_000
+
 
 def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     if not has_ocr():
@@ -45,10 +47,13 @@ def _opened(file: BinaryIO, source: str) -> Image.Image:
     if picture.width * picture.height > limits.PIXELS or max(picture.size) > limits.PICTURE_SIDE:
         limit = f"{limits.PIXELS // 10**6} million pixels, and {limits.PICTURE_SIDE:,} on a side"
         raise ReadError(f"{source}: over the limit of {limit}; scale it down or split it", "too-large")
-    scale = min(1, SHORT_SIDE / min(picture.size))
+    scale = min(1, SHORT_SIDE / min(picture.size), (_AREA / picture.width / picture.height) ** 0.5)
     size = round(picture.width * scale), round(picture.height * scale)
     picture.draft("RGB", size)
     if picture.mode == "I;16":
         picture = picture.point(lambda value: value / 256)
-    picture = ImageOps.exif_transpose(picture.convert("RGBA").resize(size))
-    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    if picture.has_transparency_data:
+        picture = picture.convert("RGBA")
+        picture.paste("white", mask=ImageOps.invert(picture.getchannel("A")))
+    picture = picture.convert("RGB")
+    return ImageOps.exif_transpose(picture.resize(size))

@@ -1,4 +1,4 @@
-"""A PDF's page as lines and rules, turned the way that most of its text runs."""
+"""A PDF's page as lines, rules and ruled tables, turned the way that most of its text runs."""
 
 from array import array
 from collections import Counter
@@ -7,6 +7,7 @@ from typing import Any
 
 from zhrel.reading.pages.glyphs import Glyph, Glyphs
 from zhrel.reading.pages.page import Box, Line, Page, keeps_space
+from zhrel.reading.pages.ruled import take_ruled_tables
 from zhrel.reading.pages.shapes import Shapes
 
 _STAMP = 100
@@ -36,6 +37,9 @@ def drawn_page(pdf_page: Any) -> Page:
     )
     page = Page(right - x, bottom - y, lines, rules, tints)
     page.scanned = garbled or _is_picture(page, shapes, any(glyph.style.grey is None for glyph in shown))
+    if page.scanned:
+        page.lines = [line for line in lines if not page.at_edge(line)]
+    take_ruled_tables(page)
     return page
 
 

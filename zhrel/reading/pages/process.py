@@ -57,10 +57,9 @@ def _failure(status: int, source: str, page: int) -> ReadError:
     if status == _DAMAGED:
         return ReadError(f"{source}: damaged, or not a PDF; open it and save it again")
     limit = f"{limits.PAGE_MEMORY // limits.MB} MB and {limits.PAGE_SECONDS} s"
-    why = f"over the limit of {limit} to unpack a page" if status == _OVER_LIMIT else "too large for memory, or damaged"
-    return ReadError(
-        f"{source}, page {page}: {why}; save a copy without that page", "too-large", reason="page", place=f"page {page}"
-    )
+    why = f"over the limit of {limit} to unpack" if status == _OVER_LIMIT else "too large for memory, or damaged"
+    message = f"{source}, page {page}: {why}; split the file, or leave that page out"
+    return ReadError(message, "too-large", reason="page", place=f"page {page}")
 
 
 class _Watch(threading.Thread):
@@ -107,13 +106,15 @@ def _serve(to_render: list[int]) -> None:
             count = len(pdf)
         _send(count)
         # PDFium keeps all that it has parsed until the document is closed.
+        # Pages may all share one costly drawing, so the time also follows the size of the file.
+        seconds = min(limits.MEAN_PAGE_SECONDS, limits.SECONDS_A_MB * len(data) / limits.MB / max(1, count))
         wanted, at_once = (to_render, 1) if to_render else (range(count), 20)
         for first in range(0, len(wanted), at_once):
             with closing(pdfium.PdfDocument(data)) as pdf:
                 for index in wanted[first : first + at_once]:
                     with closing(pdf[index]) as page:
                         _send(_picture(page) if to_render else drawn_page(page))
-                    watch.allow(limits.PAGE_SECONDS if to_render else limits.MEAN_PAGE_SECONDS)
+                    watch.allow(limits.PAGE_SECONDS if to_render else seconds)
     except pdfium.PdfiumError as error:
         sys.exit(_PASSWORD if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD else _DAMAGED)
 

@@ -14,7 +14,7 @@ from zhrel.reading.pages.page import HAN, Box, Line, Page, bands, keeps_space
 
 _LEGIBLE = 0.6
 _SURE = 0.9
-_MOST_LINES = 20_000
+_MOST_LINES = 5000
 _A4 = 595
 _BODY = 10.5
 """In points: the usual size of type."""
