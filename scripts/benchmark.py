@@ -11,28 +11,38 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle, islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from zhrel.runtime.characters import by_length
 from zhrel.text.sentences import split_sentences
 
 FILES = ("duie1/dev.jsonl", "duie2/dev.jsonl", "prose/wiki_hans.jsonl")
+NAMES = list(map("".join, product("王李张刘陈杨黄赵吴周", "志建晓文国", "明华强军伟丽芳平远峰")))
 ZHREL = (sys.executable, "-m", "zhrel", "extract", "--quiet")
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 MEASURE = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
-def measure(*command: str | Path, runs: int = 3) -> tuple[float, float]:
-    """The median seconds, and the peak megabytes."""
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def measure(*command: str | Path, runs: int = 3) -> Cost:
+    """The median times, and the peak memory."""
     found = [subprocess.check_output([sys.executable, "-c", MEASURE, *command]).split() for _ in range(runs)]
+    seconds, cpu_seconds, peaks = zip(*(map(float, run) for run in found), strict=True)
     unit = 1e6 if sys.platform == "darwin" else 1e3
-    return statistics.median(float(seconds) for seconds, _ in found), max(int(peak) for _, peak in found) / unit
+    return Cost(statistics.median(seconds), statistics.median(cpu_seconds), max(peaks) / unit)
 
 
 def texts(path: Path) -> list[str]:
@@ -56,7 +66,7 @@ def against_bert(corpora: Path, sample: int, folder: Path) -> None:
             for batch in batches:
                 bert(**batch)
         peer = sum(len(sentence) for group in groups for sentence in group) / (time.perf_counter() - began)
-        seconds, memory = measure(*ZHREL, corpora / file, "--format", "jsonl")
+        seconds, _, memory = measure(*ZHREL, corpora / file, "--format", "jsonl")
         size = sum(map(len, sentences))
         print(
             f"{file}: {size} characters; zhrel {size / seconds:.0f}/s in {memory:.0f} MB; BERT {peer:.0f}/s; "
@@ -99,7 +109,7 @@ def by_stage(corpora: Path, sample: int, folder: Path) -> None:
         print(f"{stage}: {seconds / sum(map(len, paragraphs)) * 1e6:.1f} µs a character, on one thread")
 
 
-def start_up(folder: Path) -> tuple[float, float]:
+def start_up(folder: Path) -> Cost:
     (folder / "line.txt").write_text("叶莉是姚明的妻子。\n", encoding="utf-8")
     return measure(*ZHREL, folder / "line.txt", runs=5)
 
@@ -115,12 +125,7 @@ def _growing_inputs(corpora: Path) -> Iterator[tuple[str, str, str]]:
     yield "prose.txt", prose[:40_000], prose[:400_000]
     unbroken = prose.translate(str.maketrans("", "", "。！？!?\n"))
     yield "no-stop.txt", unbroken[:35_000], unbroken[:350_000]
-    names = [
-        surname + given
-        for surname in "王李张刘陈杨黄赵吴周"
-        for given in map("".join, zip("志建晓文国" * 10, "".join(c * 5 for c in "明华强军伟丽芳平远峰"), strict=True))
-    ]
-    yield "names.txt", *(f"《远山》的主演有{'、'.join(names * times)}。" for times in (1, 10))  # type: ignore[misc]
+    yield "names.txt", *(f"《远山》的主演有{'、'.join(NAMES * times)}。" for times in (1, 10))  # type: ignore[misc]
     yield "tiny.jsonl", *('{"text": "他来了。"}\n' * count for count in (10_000, 100_000))  # type: ignore[misc]
 
 
@@ -131,15 +136,55 @@ def scaling(corpora: Path, sample: int, folder: Path) -> None:
         for text in sizes:
             (folder / name).write_text(text, encoding="utf-8")
             figures.append(measure(*ZHREL, folder / name, "--format", "jsonl", runs=1))
-        (short, little), (long, much) = figures
+        (short, _, little), (long, _, much) = figures
         print(
             f"{name}, {len(sizes[0])} to {len(sizes[1])} characters: {short - idle:.2f} to {long - idle:.2f} s "
             f"({(long - idle) / (short - idle):.1f}×), {little:.0f} to {much:.0f} MB ({much / little:.2f}×)"
         )
 
 
+def _growing_documents(corpora: Path) -> Iterator[tuple[str, str, bytes, bytes]]:
+    """A name, what grows, and a file at a tenth of its size and whole."""
+    from printing import excerpt, table, typeset
+
+    # The report has 156 pages, so its first 44 come twice.
+    pages = list(islice(cycle(range(156)), 200))
+    report = (corpora / "files/annual_603339_2019.pdf").read_bytes()
+    yield "report.pdf", "20 to 200 pages", excerpt(report, pages[::10]), excerpt(report, pages)
+    title = "云河科技股份有限公司的股东如下："
+    rows = [("股东名称", "股东性质", "持股比例(%)")]
+    rows += ((name + last, "境内自然人", "0.01") for last, name in product(["", *"宇安宁轩涛斌敏静磊"], NAMES))
+    few, many = rows[:501], rows
+    grown = "500 to 5,000 rows"
+    printed = [typeset(title, table(part, [120] * 3, repeatRows=1)) for part in (few, many)]
+    yield "table.pdf", grown, printed[0], printed[1]
+    marked = [f"<p>{title}<table>" + "".join("<tr><td>" + "<td>".join(row) for row in part) for part in (few, many)]
+    yield "table.html", grown, marked[0].encode(), marked[1].encode()
+
+
+def documents(corpora: Path, sample: int, folder: Path) -> None:
+    idle = start_up(folder).cpu_seconds
+    for name, grown, *sizes in _growing_documents(corpora):
+        costs = []
+        for data in sizes:
+            (folder / name).write_bytes(data)
+            costs.append(measure(*ZHREL, folder / name, "--format", "jsonl", runs=1))
+        short, long = (cost.cpu_seconds - idle for cost in costs)
+        print(
+            f"{name}, {grown}: {short:.1f} to {long:.1f} CPU s past start-up ({long / short:.1f}×); the larger in all: "
+            f"{costs[1].seconds:.1f} s, {costs[1].cpu_seconds:.1f} CPU s, {costs[1].megabytes:.0f} MB",
+            flush=True,
+        )
+
+
 def main() -> None:
-    parts = {"start": first_triple, "scaling": scaling, "bert": against_bert, "stages": by_stage}
+    parts = {
+        "start": first_triple,
+        "scaling": scaling,
+        "documents": documents,
+        "bert": against_bert,
+        "stages": by_stage,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
