@@ -77,7 +77,7 @@ def score(pages: list[tuple[bytes, Document]], scanner: Scanner) -> str:
         wanted, got = facts(true), facts(found)
         sums.update(facts=len(wanted), kept=len(wanted & got), new=len(got - wanted))
     return (
-        f"{sums['errors'] / sums['characters']:.1%} of {sums['characters']:,} characters wrong; "
+        f"{sums['errors'] / sums['characters']:.2%} of {sums['characters']:,} characters wrong; "
         f"{sums['cells_kept']} of {sums['cells']} cells kept; {sums['kept']} of {sums['facts']} facts kept, "
         f"{sums['new']} new; {seconds / len(pages):.1f} CPU s a page"
     )
@@ -86,7 +86,7 @@ def score(pages: list[tuple[bytes, Document]], scanner: Scanner) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--pages", type=int, default=6, help="of prose, and as many of reports")
+    parser.add_argument("--pages", type=int, default=12, help="of prose, and as many of reports")
     parser.add_argument("--only", choices=SCANNERS, nargs="+", default=SCANNERS)
     options = parser.parse_args()
     for kind in (prose, reports):

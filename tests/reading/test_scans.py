@@ -125,6 +125,25 @@ def test_without_the_extra_every_message_names_it(no_ocr, tmp_path):
         assert find_files([tmp_path]) == [str(tmp_path / "b.txt")]
 
 
+def _in_curves():
+    data = io.BytesIO()
+    canvas = Canvas(data)
+    for at in range(200):
+        canvas.circle(72 + at % 20 * 12, 700 - at // 20 * 18, 5, stroke=0, fill=1)
+    canvas.save()
+    return data.getvalue()
+
+
+def _unmapped():
+    return typeset("陈默是建筑师").replace(b"UniGB-UCS2-H", b"Identity-H  ").replace(b"(GB1)", b"(Own)")
+
+
+@pytest.mark.parametrize("made", [_in_curves, _unmapped])
+def test_text_that_is_only_shapes_needs_ocr(made, no_ocr):
+    with pytest.raises(MissingExtraError):
+        read(made(), "a.pdf")
+
+
 def test_a_picture_with_no_text_in_a_folder_is_no_failure(zhrel, folder, line):
     (folder / "logo.png").write_bytes(BLANK), line.save(folder / "scan.JPG")
     printed = zhrel("extract", ".", "-f", "text")
