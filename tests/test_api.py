@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zhrel
-from zhrel.graph.identity import stable_id
+from zhrel.graph.keys import stable_id
 
 TEXT = "叶莉是姚明的妻子。"
 
@@ -88,9 +88,9 @@ def test_documents_with_one_name_are_told_apart_by_their_text():
 
     texts = ["张伟出生于上海。", "张伟出生于成都。"]
     first, second = map(zhrel.extract, texts)
-    assert ids(first + second) == ids(first) + ids(second) and ids(first) != ids(second)
+    assert {*ids(first + second)} == {*ids(first), *ids(second)} and ids(first) != ids(second)
     rows = zhrel.extract(map(zhrel.Document, [*texts, texts[0]], ["a.csv"] * 3, "112"))
-    assert len(set(ids(rows))) == 3 and ids(rows) == ids(rows[::-1])[::-1]
+    assert len(set(ids(rows))) == 3 and ids(rows) == ids(rows[::-1])
     assert ids(rows)[2] == stable_id("人物", "张伟", "a.csv", "2")
 
 

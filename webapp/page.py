@@ -93,7 +93,7 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
             return show(form, error=in_chinese(error)), getattr(error, "code", 400)
         key = results.keep([(document, triples) for document, triples, _ in annotated])
         view, chinese = (
-            build_view(annotated, Identity().node),
+            build_view(annotated, Identity().among(triple for found in annotated for triple in found.triples).node),
             any(has_chinese(document.text) for document in documents),
         )
         return show(form, view=view, key=key, unread=unread, chinese=chinese), 200

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zhrel.api import extract, read, save, to_networkx, to_rows
+    from zhrel.api import extract, load, read, save, to_networkx, to_rows
     from zhrel.errors import ZhrelError
     from zhrel.extraction.extractor import Extractor
     from zhrel.records import Document
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # Unless this is set before its import, ONNX Runtime keeps a device id and events for upload under the home folder.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-__all__ = ["Document", "Extractor", "Triple", "ZhrelError", "extract", "read", "save", "to_networkx", "to_rows"]
+__all__ = ["Document", "Extractor", "Triple", "ZhrelError", "extract", "load", "read", "save", "to_networkx", "to_rows"]
 
 _HOMES = {
     "Document": "zhrel.records",

@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from zhrel.arguments import PATH, each, expect
-from zhrel.errors import InputError
-from zhrel.graph.identity import Aliases, Identity
-from zhrel.graph.merging import merge
+from zhrel.graph import merging
+from zhrel.graph.identity import Identity
+from zhrel.graph.rulings import Aliases
 from zhrel.graph.views import as_networkx, as_rows
 from zhrel.reading.files import find_files, read_files
 from zhrel.reading.given import Input
 from zhrel.reading.options import ReadOptions
+from zhrel.reading.saved import load_triples
 from zhrel.records import Document
 from zhrel.triples import Triple
-from zhrel.writing.formats import FORMATS, choose_format
-from zhrel.writing.lines import Result
+from zhrel.writing.escaping import flattened
+from zhrel.writing.formats import choose_format, results_of
 from zhrel.writing.saving import check_output, draft, publish, scratch_beside
 
 if TYPE_CHECKING:
@@ -62,18 +63,33 @@ def read(
     return read_files(files, ReadOptions(encoding, text_column, id_column, subject_column=subject_column))
 
 
+def load(paths: AnyPath | Iterable[AnyPath]) -> list[Triple]:
+    """The triples in files that were saved as JSON lines."""
+    return list(load_triples(map(os.fspath, each(paths, PATH, "a str or a Path, or a list of them"))))
+
+
 def to_rows(
-    triples: Iterable[Triple], *, aliases: Aliases | None = None, per_document: Collection[str] = ()
+    triples: Iterable[Triple],
+    *,
+    aliases: Aliases | None = None,
+    per_document: Collection[str] = (),
+    merge: str = "auto",
 ) -> list[dict[str, Any]]:
     """A dict for each merged fact and set of qualifiers, as `pandas.DataFrame` takes them."""
-    return as_rows(merge(_triples(triples), Identity(aliases, per_document)))
+    return as_rows(merging.merge(_triples(triples), Identity(aliases, per_document, merge)))
 
 
 def to_networkx(
-    triples: Iterable[Triple], *, aliases: Aliases | None = None, per_document: Collection[str] = ()
+    triples: Iterable[Triple],
+    *,
+    aliases: Aliases | None = None,
+    per_document: Collection[str] = (),
+    merge: str = "auto",
+    flat: bool = False,
 ) -> "networkx.MultiDiGraph":
-    """The merged graph. Nodes and edges are keyed by ids that are the same in every run."""
-    return as_networkx(merge(_triples(triples), Identity(aliases, per_document)))
+    """The merged graph, keyed by ids that are the same in every run. If `flat`, lists are JSON, as GraphML needs."""
+    graph = merging.merge(_triples(triples), Identity(aliases, per_document, merge))
+    return as_networkx(graph, flattened if flat else dict)
 
 
 def save(
@@ -84,40 +100,21 @@ def save(
     documents: Iterable[Document] = (),
     aliases: Aliases | None = None,
     per_document: Collection[str] = (),
+    merge: str = "auto",
 ) -> None:
     """Writes what `zhrel extract -o path` would. HTML shows the text, so it needs the triples' `documents`."""
     expect(path, PATH, "a str or a Path to save to")
     path, found = Path(path), list(_triples(triples))
     documents = list(each(documents, Document, "the Documents that zhrel.read gives, or zhrel.Document(text)"))
-    identity = Identity(aliases, per_document)
+    identity = Identity(aliases, per_document, merge)
     name = choose_format(format, path)
     sources = {triple.source for triple in found} | {document.source for document in documents}
     check_output(
         path, name, [*filter(os.path.isfile, sources), None if isinstance(aliases, Mapping) else aliases], force=True
     )
-    results = _by_document(found, documents) if FORMATS[name].shows_text else [(Document(""), found)]
     with scratch_beside(path) as scratch:
-        publish(draft(scratch, path, name, results, identity), path)
+        publish(draft(scratch, path, name, results_of(name, found, documents), identity), path)
 
 
 def _triples(triples: Iterable[Triple]) -> Iterator[Triple]:
     return each(triples, Triple, "the Triples that zhrel.extract gives")
-
-
-def _by_document(triples: list[Triple], documents: Iterable[Document]) -> list[Result]:
-    results: list[tuple[Document, list[Triple]]] = [(document, []) for document in documents]
-    named: dict[tuple[str, str, str], list[tuple[Document, list[Triple]]]] = {}
-    for result in results:
-        document = result[0]
-        for digest in (document.digest(), ""):
-            named.setdefault((document.source, document.id, digest), []).append(result)
-    for triple in triples:
-        # Records may share an id, so the text decides, or else the evidence.
-        alike = named.get((triple.source, triple.doc, triple.digest)) or named.get((triple.source, triple.doc, ""), [])
-        for document, own in alike:
-            if document.text.startswith(triple.evidence.text, triple.evidence.start):
-                own.append(triple)
-                break
-        else:
-            raise InputError(f"this format shows the text: pass documents=, with the one that states {triple}")
-    return list(results)

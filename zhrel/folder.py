@@ -5,10 +5,12 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from zhrel.errors import ModelError, ZhrelError
+from zhrel.schema import Schema
 
 FORMAT_VERSION = 2
 CONFIG = "config.json"
@@ -81,6 +83,12 @@ def _from_format_1(config: dict[str, Any], folder: Path) -> dict[str, Any]:
     else:
         config["kind"] = Kind.PAIRWISE if (folder / MENTIONS / CONFIG).is_file() else Kind.CLASSIFIER
     return config
+
+
+@cache
+def bundled_schema() -> Schema:
+    """It says what a relation does in the graph, where a triple does not say more."""
+    return Schema.from_dict(read_config(DEFAULT_MODEL)["schema"])
 
 
 def write_config(folder: Path, config: Mapping[str, Any]) -> None:

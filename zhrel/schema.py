@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,7 @@ _USUAL_NAMES = {
 }
 
 
+@cache
 def usual_role(type_name: str) -> Role:
     fitting = (role for role, names in _USUAL_NAMES.items() if re.fullmatch(names, type_name, re.IGNORECASE))
     return next(fitting, Role.OTHER)
@@ -50,6 +51,8 @@ class Relation:
     """A bare name (`inWork`) takes a stretch of the sentence; `former=true` is a flag with a fixed value."""
     alias: bool = False
     """Whether the object is another name of the subject, and so stays as written."""
+    single: bool = False
+    """Whether a subject has one object at most, so that two objects tell of two namesakes."""
 
 
 @dataclass(frozen=True)

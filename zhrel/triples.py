@@ -5,6 +5,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 
+def _stated(record: object, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(record, name))}
+
+
 @dataclass(frozen=True, slots=True)
 class Argument:
     """One end of a triple: the entity meant, and its mention. `document[start:end] == text`."""
@@ -14,9 +18,14 @@ class Argument:
     text: str
     start: int
     end: int
+    full_name: str = ""
+    """A name that means something only in its document, as that completes it: 浙江省水利厅 for 省水利厅."""
+    role: str = ""
+    """Its type's role in the model's schema, where the type's name does not tell it."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, "type": self.type, "text": self.text, "start": self.start, "end": self.end}
+        fields = {"name": self.name, "type": self.type, "text": self.text, "start": self.start, "end": self.end}
+        return fields | _stated(self, "full_name", "role")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +58,6 @@ class Evidence:
         optional = {"place": self.place, "context": [asdict(part) for part in self.context]}
         return {"text": self.text, "start": self.start, "end": self.end} | {k: v for k, v in optional.items() if v}
 
-    @classmethod
-    def from_dict(cls, fields: Mapping[str, Any]) -> "Evidence":
-        return cls(**{**fields, "context": tuple(Context(**part) for part in fields.get("context", ()))})
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Triple:
@@ -68,6 +73,9 @@ class Triple:
     open: bool = False
     score: float
     evidence: Evidence
+    alias: bool = False
+    single: bool = False
+    """These two are what a model's own schema says of the relation, beyond what the bundled one does."""
     digest: str = field(default="", compare=False, repr=False)
     """Its document's `digest()`."""
 
@@ -87,4 +95,7 @@ class Triple:
             "open": self.open,
             "score": self.score,
             "evidence": self.evidence.to_dict(),
+            **_stated(self, "alias", "single"),
+            # Records may share an id, as files never do.
+            **(_stated(self, "digest") if self.doc != self.source else {}),
         }

@@ -41,8 +41,8 @@ def test_a_run_that_cannot_start_leaves_it_and_the_same_command_goes_on(zhrel):
         zhrel(*JOB, *mistake, fails=True)
         assert JOURNAL.read_bytes() == before
     zhrel(*JOB)
-    first, second = rows()
-    assert (first[1], second[1]) == ("recorded", "出生地") and first[-2] != second[-2]
+    first, second = sorted(rows(), key=lambda row: row[1])
+    assert (first[1], second[1]) == ("recorded", "出生地") and first[11] != second[11]
     assert not JOURNAL.parent.exists()
 
 
@@ -56,4 +56,4 @@ def test_a_text_that_changed_unseen_is_read_again(zhrel):
     source.write_text(source.read_text().replace(json.dumps("上海")[1:-1], json.dumps("北京")[1:-1]))
     os.utime(source, ns=(stamp, stamp))
     zhrel(*JOB)
-    assert [row[1:3] for row in rows()] == [["出生地", "北京"], ["出生地", "成都"]]
+    assert sorted(row[1:3] for row in rows()) == [["出生地", "北京"], ["出生地", "成都"]]

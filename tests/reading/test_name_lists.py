@@ -64,7 +64,7 @@ def test_a_comma_in_a_title_is_kept_and_a_line_of_many_words_is_refused(tmp_path
 )
 def test_aliases_saved_from_a_spreadsheet(tmp_path, content):
     (tmp_path / "a.csv").write_text(content, encoding="utf-8")
-    main_names = {alias: main for _, alias, main in read_aliases(tmp_path / "a.csv")}
+    main_names = {ruling.other: ruling.name for ruling in read_aliases(tmp_path / "a.csv")}
     assert (main_names["华为"], main_names["Huawei"]) == ("华为技术", "华为技术")
     assert main_names.keys() <= {"华为", "Huawei", "华为、Huawei"}
 

@@ -13,41 +13,15 @@ import openpyxl
 import pandas
 import pytest
 import rdflib
+from facts import fact, names, written
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zhrel
 from zhrel.errors import InputError
-from zhrel.graph.identity import name_key
-from zhrel.triples import Argument, Evidence, Triple
-from zhrel.writing.formats import write
+from zhrel.graph.keys import name_key
 
 AWKWARD = ["=1+1", "+甲", "-乙", "@丙", 'O\'Neil "奥"', "反`引`号", "C:\\u0027\\", "甲;乙,<丙>&", "𠮷😀", "#N/A"]
-
-
-def fact(subject, relation, obj, *, doc="a.txt", types=("人物", "人物"), said=None, score=0.9, **qualifiers):
-    said = said or f"{subject}的{relation}是{obj}。"
-    return Triple(
-        source=doc,
-        doc=doc,
-        subject=Argument(subject, types[0], subject, 0, len(subject)),
-        relation=relation,
-        object=Argument(obj, types[1], obj, len(said) - len(obj) - 1, len(said) - 1),
-        qualifiers=qualifiers,
-        symmetric=relation == "配偶",
-        score=score,
-        evidence=Evidence(said, 0, len(said)),
-    )
-
-
-def written(format, triples):
-    out = io.BytesIO()
-    write(format, [(zhrel.Document(""), triples)], out)
-    return out.getvalue()
-
-
-def names(graph):
-    return sorted(name for _, name in graph.nodes(data="name"))
 
 
 COUPLE = [
@@ -73,7 +47,7 @@ def test_qualifiers_stay_with_their_statement_in_every_format():
     }
     triples = [fact("王强", "任职于", "华为", said=text, **qualifiers) for text, qualifiers in said.items()]
     for read, format in ((pandas.read_csv, "csv"), (pandas.read_excel, "xlsx")):
-        table = read(io.BytesIO(written(format, triples))).fillna("")
+        table = read(io.BytesIO(written(format, triples))).astype(object).fillna("")
         assert list(table["evidence"]) == list(said) and table["id"].nunique() == 1
         assert list(table["qualifiers"]) == ["former=true; from=2001年; title=工程师; until=2005年", "title=总裁", ""]
     assert [row["qualifiers"].get("former") for row in zhrel.to_rows(triples)] == [["true"], None, None]
@@ -166,7 +140,7 @@ def test_csv_opens_in_excel_and_runs_no_formula():
     data = written("csv", [fact(name, name, "姚明", doc=name) for name in AWKWARD])
     assert data.startswith(b"\xef\xbb\xbf")
     rows = list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
-    assert [row["subject"].removeprefix("'") for row in rows] == AWKWARD
+    assert [row["subject"].removeprefix("'") for row in rows] == sorted(AWKWARD)
     assert not [cell for row in rows for cell in row.values() if cell.startswith(tuple("=+-@"))]
 
 

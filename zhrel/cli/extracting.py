@@ -1,6 +1,5 @@
 """`zhrel extract` and `zhrel analyze`."""
 
-import re
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
@@ -18,8 +17,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_FORMATS = "table, text, jsonl, csv, xlsx, graphml, turtle, cypher, neo4j, html or doccano"
-
 
 def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> typer.models.OptionInfo:
     return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel)
@@ -28,21 +25,15 @@ def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> t
 @app.command()
 def extract(
     paths: options.Paths = None,
-    output: Annotated[
-        Path | None, _option("Output", "Write here, in the format of its extension.", "--output", "-o", metavar="FILE")
-    ] = None,
-    format: Annotated[str | None, _option("Output", f"{_FORMATS}.", "--format", "-f", metavar="NAME")] = None,
+    output: options.Output = None,
+    format: options.Format = None,
     force: options.Force = False,
-    aliases: Annotated[
-        Path | None, _option("Output", "Names to merge: a main name and its aliases on each line.", metavar="FILE")
-    ] = None,
-    per_document: Annotated[
-        list[str] | None,
-        _option("Output", "Keep namesakes of these types (人物,作品 or all) apart by document.", metavar="TYPES"),
-    ] = None,
-    threshold: Annotated[float | None, _option("Triples", "The least score, from 0 to 1.", metavar="T")] = None,
+    aliases: options.Aliases = None,
+    per_document: options.PerDocument = None,
+    merge: options.Merge = "auto",
+    threshold: options.Threshold = None,
     open: Annotated[bool, _option("Triples", "Relations in the text's own words, not the model's.", "--open")] = False,
-    relations: Annotated[list[str] | None, _option("Triples", "Keep only these: 配偶,父亲.", metavar="NAMES")] = None,
+    relations: options.Relations = None,
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
@@ -59,30 +50,22 @@ def extract(
     quiet: Annotated[bool, _option("Long jobs", "Show no progress.", "--quiet", "-q")] = False,
 ) -> None:
     """Find the triples in documents."""
-    from zhrel.graph.identity import Identity
     from zhrel.jobs.job import Job
     from zhrel.jobs.reporting import Reporter
     from zhrel.jobs.settings import Models
-    from zhrel.writing.formats import FORMATS, choose_format
+    from zhrel.writing.formats import FORMATS
     from zhrel.writing.guard import spare_inputs
-    from zhrel.writing.saving import check_output, is_stream
+    from zhrel.writing.saving import check_output
 
-    output = None if output == Path("-") else output
-    to_file = output if output and not is_stream(output) else None
+    output, to_file, format = options.destination(output, format)
     on_screen = output is None and sys.stdout.isatty()
-    format = choose_format(format or (None if to_file else "table" if on_screen else "text"), output)
-    if on_screen and FORMATS[format].binary:
-        raise InputError(f"{format} is not for a terminal; name a file with -o")
     if resume and not to_file:
         raise InputError("--resume needs the -o FILE of the job that was stopped")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError("--threshold must be from 0 to 1")
+    options.check_threshold(threshold)
     if workers < 1 or (workers > 1 and scheduler is not None):
         raise InputError("give either --workers, with 1 or more, or --scheduler, which uses the cluster's workers")
 
     reporter = Reporter(redraw=sys.stderr.isatty() and not on_screen, quiet=quiet or (on_screen and format == "table"))
-    if (aliases or per_document) and not FORMATS[format].merged:
-        reporter.say(f"--aliases and --per-document shape a graph; the {format} format gives each triple as found")
     files = _files(paths, reporter)
     if to_file:
         check_output(
@@ -99,9 +82,9 @@ def extract(
         models=Models(model, ltp, str(dictionary) if dictionary else None, segmenter, device),
         threshold=threshold,
         open=open,
-        relations=_names(relations, "--relations") or None,
+        relations=options.names(relations, "--relations") or None,
         format=format,
-        identity=Identity(aliases, _names(per_document, "--per-document")),
+        identity=options.identity(aliases, per_document, merge, format, reporter.say),
         workers=workers,
         scheduler=scheduler,
         reporter=reporter,
@@ -177,11 +160,3 @@ def _reading(
     if format and format not in READERS:
         raise InputError(f"unknown input format {format!r}; choose from {', '.join(READERS)}")
     return ReadOptions(encoding, text_column, id_column, format, in_parts, subject_column)
-
-
-def _names(values: list[str] | None, flag: str) -> list[str]:
-    """An option's names, whether it is repeated or holds a list in either language's commas."""
-    names = [name for value in values or () for name in re.split(r"[,，、;；\s]+", value) if name]
-    if values and not names:
-        raise InputError(f"{flag} needs at least one name")
-    return names

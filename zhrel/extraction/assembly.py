@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from zhrel.extraction.calibration import Calibration
+from zhrel.extraction.completion import Completer
 from zhrel.extraction.coreference.discourse import Discourse, Meaning, clear_mentions
 from zhrel.extraction.coreference.resolver import Resolver
 from zhrel.records import Document, Link, Mention, Reading, Sentence, Span
@@ -29,6 +30,7 @@ class Assembler:
         self._document, self._schema, self._calibration = document, schema, calibration
         self._discourse = Discourse(document, schema, resolver)
         self._digest = document.digest()
+        self._completer = Completer(document, schema)
 
     def assemble(
         self, sentence: Sentence, reading: Reading, threshold: float, wanted: Collection[str] | None
@@ -40,7 +42,8 @@ class Assembler:
         kept = [c for c in _without_rivals(found) if wanted is None or c.relation in wanted]
         triples = sorted((self._triple(sentence, c) for c in kept), key=lambda t: (t.subject.start, t.object.start))
         meanings = (self._discourse.meaning(mention) for mention in mentions)
-        return tuple(meaning.argument for meaning in meanings if meaning), tuple(triples)
+        named = tuple(meaning.argument for meaning in meanings if meaning)
+        return named, self._completer.complete(sentence, named, triples)
 
     def _candidate(self, sentence: Sentence, link: Link) -> Iterator[_Candidate]:
         discourse = self._discourse

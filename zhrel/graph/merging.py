@@ -1,11 +1,16 @@
 """Merges repeated facts, keeping all their evidence and qualifiers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse
+from functools import cache
 
-from zhrel.graph.identity import Identity, has_nameless_end, name_key, stable_id
-from zhrel.triples import Argument, Triple
+from zhrel.graph.identity import Identity
+from zhrel.graph.keys import name_key, stable_id
+from zhrel.graph.resolution import declares_alias
+from zhrel.graph.uses import Use
+from zhrel.graph.values import Value, value_of
+from zhrel.schema import Role
+from zhrel.triples import Argument, Evidence, Triple
 
 _MIRRORED = {"objectRole": "subjectRole", "subjectRole": "objectRole"}
 
@@ -18,8 +23,11 @@ class Node:
     id: str
     name: str
     type: str
-    names: dict[str, None] = field(default_factory=dict)
-    """Every spelling met, in order."""
+    names: list[str]
+    """Its name, and then every other one met."""
+    other_ids: Sequence[str] = ()
+    """Those that its other names have where they are not merged."""
+    value: Value | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +68,9 @@ class Edge:
     object: Node
     symmetric: bool
     open: bool
-    evidence: dict[Support, None] = field(default_factory=dict)
+    alias: str = ""
+    """Where the edge declares another name, and so leads back to its own node: that name."""
+    evidence: list[Support] = field(default_factory=list)
 
     @property
     def score(self) -> float:
@@ -68,9 +78,9 @@ class Edge:
 
     def statements(self) -> dict[Qualifiers, "Edge"]:
         """The edge once for each distinct set of qualifiers, with the evidence that gave that set."""
-        parts: dict[Qualifiers, dict[Support, None]] = {}
+        parts: dict[Qualifiers, list[Support]] = {}
         for support in self.evidence:
-            parts.setdefault(support.qualifiers, {})[support] = None
+            parts.setdefault(support.qualifiers, []).append(support)
         return {qualifiers: replace(self, evidence=evidence) for qualifiers, evidence in parts.items()}
 
 
@@ -81,27 +91,41 @@ class Graph:
 
 
 def merge(triples: Iterable[Triple], identity: Identity | None = None) -> Graph:
-    """Nodes and edges come in the order of their first mention."""
-    graph, identity = Graph(), identity or Identity()
-    if identity.per_document:
-        identity = identity.among(triples := list(triples))
+    """Nodes and edges come in the order of their first mention, with the documents sorted by source and id."""
+    graph, entities = Graph(), (identity or Identity()).among(triples)
+    resolution, nodes, relation_key = entities.resolution, dict[Use, Node](), cache(name_key)
 
-    def node(triple: Triple, argument: Argument) -> Node:
-        key, name = identity.node(triple, argument)
-        found = graph.nodes.setdefault(key, Node(key, name, argument.type, {name: None}))
-        found.names[argument.name] = None
+    def node(use: Use, end: Argument, evidence: Evidence) -> Node:
+        if (found := nodes.get(head := use.head)) is None:
+            key, others = resolution.id_of(head), entities.other_ids.get(head, ())
+            found = nodes[head] = graph.nodes[key] = Node(key, head.spelling, head.name.type, [head.spelling], others)
+        if end.name not in found.names:
+            found.names.append(end.name)
+        if found.value is None and head.name.role is Role.VALUE:
+            found.value = value_of(end, evidence)
         return found
 
-    for triple in filterfalse(has_nameless_end, triples):
-        subject, obj = node(triple, triple.subject), node(triple, triple.object)
-        ends = sorted((subject.id, obj.id)) if triple.symmetric else [subject.id, obj.id]
-        key = stable_id(ends[0], name_key(triple.relation), ends[1], int(triple.open))
-        edge = graph.edges.setdefault(key, Edge(key, subject, triple.relation, obj, triple.symmetric, triple.open))
-        said, qualifiers = triple.evidence, tuple(sorted(triple.qualifiers.items()))
-        support = Support(
-            triple.source, triple.doc, said.place, said.start, said.end, said.text, triple.score, qualifiers
-        )
-        edge.evidence[support if edge.subject is subject else support.turned()] = None
+    for text in resolution.texts.values():
+        # Each triple goes as its edge comes, so that a large graph is never in memory twice.
+        text.triples.reverse()
+        while text.triples:
+            triple = text.triples.pop()
+            said, first, second = triple.evidence, *(resolution.use(text, e) for e in (triple.subject, triple.object))
+            subject, obj = node(first, triple.subject, said), node(second, triple.object, said)
+            alias = triple.object.name if subject is obj and declares_alias(triple) else ""
+            ends = [subject.id, stable_id(second.name.type, second.name.key) if alias else obj.id]
+            ends = sorted(ends) if triple.symmetric else ends
+            key = stable_id(ends[0], relation_key(triple.relation), ends[1], int(triple.open))
+            if (edge := graph.edges.get(key)) is None:
+                edge = graph.edges[key] = Edge(key, subject, triple.relation, obj, triple.symmetric, triple.open, alias)
+            qualifiers = tuple(sorted(triple.qualifiers.items()))
+            support = Support(
+                triple.source, triple.doc, said.place, said.start, said.end, said.text, triple.score, qualifiers
+            )
+            edge.evidence.append(support if edge.subject is subject else support.turned())
+    for edge in graph.edges.values():
+        if len(edge.evidence) > 1:
+            edge.evidence = list(dict.fromkeys(edge.evidence))
     return graph
 
 
@@ -109,5 +133,5 @@ def in_fixed_direction(edge: Edge) -> Edge:
     """A symmetric edge from its lower id, so that two exports agree whichever name each met first."""
     if not edge.symmetric or edge.subject.id <= edge.object.id:
         return edge
-    evidence = dict.fromkeys(support.turned() for support in edge.evidence)
+    evidence = [support.turned() for support in edge.evidence]
     return replace(edge, subject=edge.object, object=edge.subject, evidence=evidence)

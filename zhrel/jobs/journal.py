@@ -18,8 +18,8 @@ from filelock import FileLock, Timeout
 from zhrel.errors import InputError
 from zhrel.jobs.settings import differences
 from zhrel.jobs.steps import Step
+from zhrel.reading.saved import triple_from
 from zhrel.records import Document
-from zhrel.triples import Argument, Evidence, Triple
 from zhrel.writing.saving import private_file, private_folder
 
 _START_OVER = "run without --resume to start over"
@@ -39,12 +39,6 @@ def _whole(line: bytes) -> Any:
 
 def _checksum(document: Document) -> int:
     return zlib.crc32(f"{document.source}\0{document.id}\0{document.text}".encode(errors="surrogatepass"))
-
-
-def _triple(fields: dict[str, Any], digest: str) -> Triple:
-    parts: dict[str, Any] = {end: Argument(**fields[end]) for end in ("subject", "object")}
-    parts["evidence"] = Evidence.from_dict(fields["evidence"])
-    return Triple(**fields | parts, digest=digest)
 
 
 class Journal:
@@ -103,8 +97,8 @@ class Journal:
                     if self._resume:
                         raise InputError(f"cannot resume, for the input has changed; {_START_OVER}")
                     return chain([document] if document else [], documents), end
-                end, digest = end + len(line), document.digest()
-                triples = tuple(_triple(fields, digest) for fields in entry["triples"])
+                end += len(line)
+                triples = tuple(map(triple_from, entry["triples"]))
                 yield Step(document, triples, True, failure=entry["failure"])
         return documents, end
 

@@ -1,7 +1,6 @@
 """JSON lines, and a JSON array of the same records."""
 
 import json
-import re
 from collections.abc import Iterator
 from itertools import chain, dropwhile
 from typing import Any, BinaryIO
@@ -10,10 +9,9 @@ from zhrel.reading import limits
 from zhrel.reading.decoding import read_lines
 from zhrel.reading.errors import Item, ReadError
 from zhrel.reading.options import ReadOptions
+from zhrel.reading.saved import SPREAD_OUT, is_triple
 from zhrel.records import Document
 from zhrel.text.tables import subject_name
-
-_ONE_VALUE = re.compile(r"\s*(\[|\{\s*\Z)")
 
 
 def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
@@ -21,8 +19,8 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
     first = next(lines, None)
     if first is None:
         return
-    if _ONE_VALUE.match(first[1]):
-        value = _parse(_joined(chain([first], lines), source), source, first[0])
+    if SPREAD_OUT.match(first[1]):
+        value = _parse(limits.joined((line for _, line in chain([first], lines)), source), source, first[0])
         for number, record in enumerate(value if isinstance(value, list) else [value], 1):
             yield _document(record, source, number, f"record {number}", options)
         return
@@ -31,16 +29,9 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
             try:
                 yield _document(_parse(line.rstrip(), source, number), source, number, f"line {number}", options)
             except ReadError as error:
+                if error.kind == "unsupported":
+                    raise
                 yield error
-
-
-def _joined(lines: Iterator[tuple[int, str]], source: str) -> str:
-    data = bytearray()
-    for _, line in lines:
-        data += line.encode()
-        if len(data) > limits.HTML_OR_JSON:
-            raise limits.too_large(source, limits.HTML_OR_JSON, "a JSON array, unlike JSON lines,")
-    return data.decode()
 
 
 def _parse(text: str, source: str, line: int) -> Any:
@@ -64,6 +55,9 @@ def _document(record: Any, source: str, number: int, place: str, options: ReadOp
     if not isinstance(record, dict):
         return ReadError(f'{where}: expected an object such as {{"text": "…"}}', "record", place=place)
     field = options.text_column or "text"
+    if field not in record and is_triple(record):
+        message = f"{source}: these are saved triples, not documents; run `zhrel export {source} -o graph.graphml`"
+        raise ReadError(message, "unsupported", reason="triples")
     chosen = {"--text-column": field, "--id-column": options.id_column, "--subject-column": options.subject_column}
     for flag, name in chosen.items():
         if name and name not in record:

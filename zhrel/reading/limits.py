@@ -1,6 +1,7 @@
 """How much a file may hold. docs/input.md states the same figures."""
 
 import io
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from zhrel.reading.errors import ReadError
@@ -61,6 +62,16 @@ def too_deep(source: str, what: str, limit: int) -> ReadError:
 def at_most(count: int, limit: int, source: str, what: str) -> None:
     if count > limit:
         raise ReadError(f"{source}: over the limit of {limit:,} {what}; split it", "too-large")
+
+
+def joined(lines: Iterable[str], source: str) -> str:
+    """The lines of one piece of JSON."""
+    data = bytearray()
+    for line in lines:
+        data += line.encode()
+        if len(data) > HTML_OR_JSON:
+            raise too_large(source, HTML_OR_JSON, "a JSON array, unlike JSON lines,")
+    return data.decode()
 
 
 def within(file: BinaryIO, source: str, limit: int) -> BinaryIO:

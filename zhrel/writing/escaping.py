@@ -5,6 +5,8 @@ import re
 from typing import Any
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_UNSAFE_IN_JSON = re.compile("[\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def printable(text: str) -> str:
@@ -13,5 +15,13 @@ def printable(text: str) -> str:
 
 def as_json(value: Any) -> str:
     """Readable JSON on one line, which XML and UTF-8 can hold and which loses nothing."""
-    text = json.dumps(value, ensure_ascii=False)
-    return re.sub("[\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _ENCODER.encode(value))
+
+
+def flattened(fields: dict[str, Any]) -> dict[str, Any]:
+    """GraphML and GEXF have no lists, so those become JSON. Gephi shows `label`."""
+    flat = {
+        name: printable(value) if type(value) is str else as_json(value) if type(value) is list else value
+        for name, value in fields.items()
+    }
+    return flat | {"label": flat.get("name") or flat.get("relation", "")}

@@ -11,6 +11,8 @@ from typing import BinaryIO
 from zhrel.errors import InputError, MissingExtraError
 from zhrel.graph.identity import Identity
 from zhrel.graph.merging import Graph, merge
+from zhrel.records import Document
+from zhrel.triples import Triple
 from zhrel.writing.lines import Result
 
 
@@ -88,3 +90,32 @@ def _whole_documents(results: Iterable[Result]) -> Iterator[Result]:
     for _, group in groupby(results, key=lambda result: id(result[0])):
         pieces = list(group)
         yield pieces[0][0], [triple for _, triples in pieces for triple in triples]
+
+
+def results_of(format: str, triples: Iterable[Triple], documents: Iterable[Document]) -> Iterable[Result]:
+    """Triples that did not come straight from a job, as `write` takes them."""
+    if FORMATS[format].shows_text:
+        return _by_document(triples, documents)
+    runs = groupby(triples, key=lambda triple: (triple.source, triple.doc))
+    return ((Document("", *name), list(own)) for name, own in runs)
+
+
+def _by_document(triples: Iterable[Triple], documents: Iterable[Document]) -> list[Result]:
+    results: list[tuple[Document, list[Triple]]] = [(document, []) for document in documents]
+    named: dict[tuple[str, str, str], list[tuple[Document, list[Triple]]]] = {}
+    for result in results:
+        document = result[0]
+        for digest in (document.digest(), ""):
+            named.setdefault((document.source, document.id, digest), []).append(result)
+    for triple in triples:
+        # Records may share an id, so the text decides, or else the evidence.
+        alike = named.get((triple.source, triple.doc, triple.digest)) or named.get((triple.source, triple.doc, ""), [])
+        for document, own in alike:
+            if document.text.startswith(triple.evidence.text, triple.evidence.start):
+                own.append(triple)
+                break
+        else:
+            raise InputError(
+                f"this format shows the text: pass documents= or --documents, with the one that states {triple}"
+            )
+    return list(results)

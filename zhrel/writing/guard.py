@@ -33,8 +33,12 @@ _BEGINNINGS = {
     "turtle": r"(?:@prefix .*\n)*@prefix \w+: <urn:zhrel:|\n\Z",
     "cypher": "CREATE CONSTRAINT entity_id ",
 }
-_OTHER_BEGINNINGS = {"vectors": r"\d+ \d+\n\S+ (?:-?\d|.{0,400}\ufffd)", "answers": _lines(r"[^\t\n]+\t[^\t。\r\n]*")}
-_LIKE_DOCUMENTS = {"text", "table", "jsonl", "doccano", "csv", "xlsx", "html", "answers"}
+_OTHER_BEGINNINGS = {
+    "entities": '\ufeff"decision","name","other",',
+    "vectors": r"\d+ \d+\n\S+ (?:-?\d|.{0,400}\ufffd)",
+    "answers": _lines(r"[^\t\n]+\t[^\t。\r\n]*"),
+}
+_LIKE_DOCUMENTS = {"entities", "text", "table", "jsonl", "doccano", "csv", "xlsx", "html", "answers"}
 
 
 def spare_inputs(targets: Iterable[Path], inputs: Inputs) -> None:

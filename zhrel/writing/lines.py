@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from zhrel.records import Document
 from zhrel.triples import Triple
@@ -25,9 +25,14 @@ def write_text(results: Iterable[Result], out: BinaryIO) -> None:
         out.flush()
 
 
+def _saved(triple: Triple) -> dict[str, Any]:
+    """Lone strings have no name, so in a file only their digests tell them apart."""
+    return triple.to_dict() | ({"digest": triple.digest} if triple.digest and not triple.source else {})
+
+
 def write_jsonl(results: Iterable[Result], out: BinaryIO) -> None:
     for _, triples in results:
-        out.write("".join(f"{as_json(triple.to_dict())}\n" for triple in triples).encode())
+        out.write("".join(f"{as_json(_saved(triple))}\n" for triple in triples).encode())
         out.flush()
 
 

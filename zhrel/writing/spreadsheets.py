@@ -8,17 +8,12 @@ from typing import BinaryIO
 
 from zhrel.errors import InputError
 from zhrel.graph.merging import Edge, Graph, Support
+from zhrel.graph.views import FIRST_COLUMNS, Columns, node_fields
 from zhrel.writing.escaping import printable
 from zhrel.writing.lines import one_line
 
-Cell = str | int | float
+Cell = str | int | float | None
 
-# fmt: off
-_COLUMNS = (
-    "subject", "relation", "object", "subject_type", "object_type", "qualifiers", "score", "count", "evidence",
-    "sources", "id", "subject_id", "object_id",
-)
-# fmt: on
 _CELL = 16_000
 """Excel's cell holds 32,767 UTF-16 units, and a character may take two."""
 _SHEET = 1_048_576
@@ -39,15 +34,16 @@ def _cellfuls(edge: Edge) -> Iterator[list[Support]]:
 
 def _fact_rows(graph: Graph) -> Iterator[Sequence[Cell]]:
     """A row for each of a fact's sets of qualifiers. More evidence than a cell holds goes on in further rows."""
-    yield _COLUMNS
+    columns = Columns(graph)
+    yield *FIRST_COLUMNS, *columns.names
     for said, edge in (statement for whole in graph.edges.values() for statement in whole.statements().items()):
         subject, obj = edge.subject, edge.object
         qualifiers = "; ".join(f"{name}={value}" for name, value in said)
-        fact = (subject.name, edge.relation, obj.name, subject.type, obj.type, qualifiers, edge.score)
+        fact = (subject.name, edge.relation, edge.alias or obj.name, subject.type, obj.type, qualifiers, edge.score)
         for group in _cellfuls(edge):
             evidence = "\n".join(one_line(support.text) for support in group)
             sources = "\n".join(one_line(support.where) for support in group)
-            yield *fact, len(group), evidence, sources, edge.id, subject.id, obj.id
+            yield *fact, len(group), evidence, sources, edge.id, subject.id, obj.id, *columns.cells(edge, said)
 
 
 def _inert(cell: Cell) -> Cell:
@@ -57,10 +53,21 @@ def _inert(cell: Cell) -> Cell:
     return printable(f"'{cell}" if runs else cell)
 
 
+def _entity_rows(graph: Graph) -> Iterator[Sequence[Cell]]:
+    yield (header := ("name", "type", "names", "id", "other_ids", "value", "number", "unit"))
+    for node in graph.nodes.values():
+        cells = map({"id": node.id, **node_fields(node)}.get, header)
+        yield ["\n".join(cell) if isinstance(cell, list) else cell for cell in cells]
+
+
 def write_csv(graph: Graph, out: BinaryIO) -> None:
+    write_rows(_fact_rows(graph), out)
+
+
+def write_rows(rows: Iterable[Sequence[Cell]], out: BinaryIO) -> None:
     # Excel takes a file for UTF-8 only if it starts with a byte order mark.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(out), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows(map(_inert, row) for row in _fact_rows(graph))
+    writer.writerows(map(_inert, row) for row in rows)
 
 
 def write_excel(graph: Graph, out: BinaryIO) -> None:
@@ -86,6 +93,5 @@ def write_excel(graph: Graph, out: BinaryIO) -> None:
             sheet.append(cells)
 
     add_sheet("facts", (22, 12, 22, 12, 12, 18, 7, 7, 70, 30), _fact_rows(graph))
-    entities = [(node.name, node.type, "\n".join(node.names), node.id) for node in graph.nodes.values()]
-    add_sheet("entities", (26, 10, 40, 24), [("name", "type", "names", "id"), *entities])
+    add_sheet("entities", (26, 10, 40, 24), _entity_rows(graph))
     book.save(out)
