@@ -53,6 +53,8 @@ class Relation:
     """Whether the object is another name of the subject, and so stays as written."""
     single: bool = False
     """Whether a subject has one object at most, so that two objects tell of two namesakes."""
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """Names of the columns and fields that hold its `object` (by default, its own name), `subject` and qualifiers."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,8 @@ class Schema:
 
 
 def _frozen(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in settings.items()}
+    tables = {key: _frozen(value) for key, value in settings.items() if isinstance(value, dict)}
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in settings.items()} | tables
 
 
 def read_schema(path: Path) -> Schema:
@@ -123,7 +126,22 @@ def _stated_relation(name: str, settings: object) -> Relation:
     defaults = {setting.name: setting.default for setting in fields(Relation)[1:]}
     if not isinstance(settings, dict) or not settings.keys() <= defaults.keys():
         raise ValueError(f"the relation {name} takes a table of {', '.join(defaults)}")
-    for key, value in (frozen := _frozen(settings)).items():
-        if type(value) is not type(defaults[key]) or (type(value) is tuple and not all(type(v) is str for v in value)):
+    frozen = _frozen(settings)
+    columns = frozen.pop("columns", {})
+    for key, value in frozen.items():
+        if type(value) is not type(defaults[key]) or (type(value) is tuple and not _is_names(value)):
             raise ValueError(f"{key} of {name} must be {'a list of names' if defaults[key] == () else 'true or false'}")
-    return Relation(name, **frozen)
+    columns = columns if isinstance(columns, dict) else {"object": columns}
+    qualifiers = frozen.get("qualifiers", ())
+    ends = (
+        f"{end}{joint}"
+        for end in ("subject", "object")
+        for joint in ("", *(f" {word} {q}" for q in qualifiers for word in ("with", "as")))
+    )
+    if not columns.keys() <= {*ends, *qualifiers, "unless"} or not all(map(_is_names, columns.values())):
+        raise ValueError(f"columns of {name} must be a list of names, or such lists for subject, object and qualifiers")
+    return Relation(name, **frozen, columns=columns)
+
+
+def _is_names(value: object) -> bool:
+    return type(value) is tuple and all(type(name) is str for name in value)

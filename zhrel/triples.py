@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+ContextKind = Literal["heading", "lead_in", "header", "field", "subject"]
+
 
 def _stated(record: object, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(record, name))}
@@ -32,7 +34,7 @@ class Argument:
 class Context:
     """Another stretch of the document, which gives the evidence its meaning."""
 
-    kind: Literal["heading", "lead_in", "header", "field", "subject"]
+    kind: ContextKind
     text: str
     start: int
     end: int

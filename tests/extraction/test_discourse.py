@@ -33,7 +33,7 @@ def last_triple(extractor):
             by_text = {sentence.text[m.start : m.end]: m for m in mentions} | {"": OMITTED}
             links = [Link(by_text[subject], relation, by_text[obj], 0.99)] if sentence is sentences[-1] else []
             reading = Reading(extractor.pipeline.analyser.analyse([sentence.text])[0], tuple(mentions), tuple(links))
-            _, triples = assembler.assemble(sentence, reading, extractor.threshold, None)
+            ((_, triples),) = assembler.assemble([(sentence, reading)], extractor.threshold, None)
         return triples[0] if triples else None
 
     return run

@@ -1,6 +1,7 @@
 """The one pipeline behind the command line, the web app, the Python API and training."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,8 +16,9 @@ from zhrel.extraction.assembly import Assembler
 from zhrel.extraction.calibration import Calibration
 from zhrel.extraction.coreference.resolver import Resolver
 from zhrel.extraction.explanation import Explanation, explain
-from zhrel.extraction.linkers import Linker
+from zhrel.extraction.linkers import BlockLinker, Linker
 from zhrel.extraction.linkers.joint import JointLinker
+from zhrel.extraction.linkers.layout.linker import LayoutLinker
 from zhrel.extraction.linkers.open import OpenLinker
 from zhrel.extraction.linkers.pairwise import PairLinker
 from zhrel.folder import MENTIONS, RESOLVER, Kind, check_analyser, loading, locate, read_config
@@ -29,6 +31,10 @@ from zhrel.schema import Schema
 from zhrel.text.batches import Batch, batches
 from zhrel.text.normalise import without_stop
 from zhrel.triples import Argument, Triple
+
+_HELD_SENTENCES = 500
+"""A block's sentences wait for its last one, but no more than these."""
+_LETTER = re.compile(r"[^\W\d]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +62,8 @@ class Pipeline:
     classifier: RelationModel
     """Whose attention explains a triple."""
     open_linkers: Sequence[Linker] = ()
+    block_linkers: Sequence[BlockLinker] = ()
+    """They need a document's text and run no model, so they run here and not in the workers."""
     calibration: Calibration = field(default_factory=Calibration)
     threshold: float = 0.5
 
@@ -77,9 +85,8 @@ class Pipeline:
         if not open and (unknown := sorted((wanted or set()) - known.keys())):
             raise InputError(f"the model has no relation {', '.join(unknown)}. It knows: {' '.join(known)}")
         least = threshold if threshold is not None else 0.0 if open else self.threshold
-        return self._assembled(
-            documents, least, wanted, read_batches or partial(map_ahead, partial(self.read, open=open))
-        )
+        read_batches = read_batches or partial(map_ahead, partial(self.read, open=open))
+        return self._assembled(documents, least, wanted, read_batches, () if open else self.block_linkers)
 
     def read(self, texts: Sequence[str], open: bool = False) -> list[Reading]:
         """All the models' work for some normalised sentences. It keeps no state."""
@@ -92,27 +99,61 @@ class Pipeline:
         return explain(self.analyser, self.classifier, text, subject, obj)
 
     def _assembled(
-        self, documents: Iterable[Document], threshold: float, wanted: set[str] | None, read_batches: ReadBatches
+        self,
+        documents: Iterable[Document],
+        threshold: float,
+        wanted: set[str] | None,
+        read_batches: ReadBatches,
+        linkers: Sequence[BlockLinker],
     ) -> Iterator[Finding]:
-        under_way: deque[Batch] = deque()
-
-        def texts() -> Iterator[list[str]]:
-            for batch in batches(documents):
-                under_way.append(batch)
-                yield [without_stop(sentence.text) for _, sentence, _ in batch if sentence]
-
         assembler = None
-        for readings in map(iter, read_batches(texts())):
-            for document, sentence, last in under_way.popleft():
-                assembler = assembler or Assembler(document, self.schema, self.resolver, self.calibration)
-                found = assembler.assemble(sentence, next(readings), threshold, wanted) if sentence else ((), ())
-                yield Finding(document, sentence, *found, last)
-                assembler = None if last else assembler
+        block: list[tuple[Sentence, Reading | None]] = []
+
+        def findings(document: Document, last: bool) -> Iterator[Finding]:
+            assert assembler
+            for (sentence, _), found in zip(block, assembler.assemble(block, threshold, wanted), strict=True):
+                yield Finding(document, sentence, *found, last and sentence is block[-1][0])
+            block.clear()
+
+        for document, sentence, reading, last in _read(documents, read_batches):
+            if sentence is None:
+                yield Finding(document, None, (), (), last)
+                continue
+            if block and (sentence.block is not block[0][0].block or len(block) == _HELD_SENTENCES):
+                yield from findings(document, False)
+            assembler = assembler or Assembler(document, self.schema, self.resolver, self.calibration, linkers)
+            block.append((sentence, reading))
+            if last:
+                yield from findings(document, True)
+                assembler = None
+
+
+def _read(
+    documents: Iterable[Document], read_batches: ReadBatches
+) -> Iterator[tuple[Document, Sentence | None, Reading | None, bool]]:
+    """The models read a text once in a batch, and never a cell that is only a number."""
+    under_way: deque[tuple[Batch, list[str]]] = deque()
+
+    def text_of(sentence: Sentence | None) -> str:
+        number = sentence and sentence.block.kind in ("row", "header") and not _LETTER.search(sentence.text)
+        return without_stop(sentence.text) if sentence and not number else ""
+
+    def texts() -> Iterator[list[str]]:
+        for batch in batches(documents):
+            under_way.append((batch, list(dict.fromkeys(filter(None, (text_of(item[1]) for item in batch))))))
+            yield under_way[-1][1]
+
+    for readings in read_batches(texts()):
+        batch, sent = under_way.popleft()
+        by_text = dict(zip(sent, readings, strict=True))
+        yield from ((document, sentence, by_text.get(text_of(sentence)), last) for document, sentence, last in batch)
 
 
 def joint_pipeline(analyser: Analyser, reader: SentenceReader, resolver: Resolver) -> Pipeline:
     open_linkers = JointLinker(reader, linked=False), OpenLinker(reader.schema)
-    return Pipeline(analyser, reader.schema, [JointLinker(reader)], resolver, reader, open_linkers)
+    return Pipeline(
+        analyser, reader.schema, [JointLinker(reader)], resolver, reader, open_linkers, [LayoutLinker(reader.schema)]
+    )
 
 
 def load_pipeline(

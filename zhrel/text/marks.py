@@ -85,19 +85,19 @@ def header_text(cell: str) -> str:
 
 
 @lru_cache(4096)
-def _bare(cell: str) -> str:
+def bare_label(cell: str) -> str:
     return _ASIDE.sub("", normalise(header_text(cell))).lower()
 
 
 def is_label(cell: str) -> bool:
     """Whether a text is the usual kind of name for a column or a field, rather than a value."""
-    bare = _bare(cell[:80])
+    bare = bare_label(cell[:80])
     return len(bare) <= 20 and bool(_LABEL.search(bare)) and not re.search("[,。;]", bare)
 
 
 def name_column(columns: Sequence[str], *, plain: bool = False) -> int | None:
     """The column that says whom a row is about: 姓名 or 名称, or else, unless `plain`, one like 子公司名称."""
-    names = [_bare(column[:80]) for column in columns]
+    names = [bare_label(column[:80]) for column in columns]
     patterns = _NAME_COLUMNS[:1] if plain else _NAME_COLUMNS
     return next((at for pattern in patterns for at, name in enumerate(names) if pattern.fullmatch(name)), None)
 

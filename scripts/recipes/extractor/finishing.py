@@ -4,6 +4,7 @@ import json
 import logging
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -54,7 +55,8 @@ def _fit_resolver(folder: Path, names: dict[str, float], train: Sequence[Labelle
 
 
 def _calibrate(folder: Path, genres: Sequence[Sequence[Labelled]]) -> None:
-    pipeline = load_pipeline(folder)
+    # The scores of what a layout states are final, so only the network's links are fitted.
+    pipeline = replace(load_pipeline(folder), block_linkers=())
     judged = [judge(pipeline, rows, _LEAST_SCORE) for rows in genres]
     given = [outcome for genre in judged for row in genre for outcome in row if outcome.found]
     logits = logit(np.array([[min(outcome.score, _SUREST)] for outcome in given]))

@@ -1,19 +1,26 @@
 """Follows one document sentence by sentence, and says which entity each mention means."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from zhrel.extraction.coreference.entities import Entity, abbreviates, declared_aliases, is_own_company, stated_sex
+from zhrel.extraction.coreference.entities import Entity, declared_aliases, stated_sex
+from zhrel.extraction.coreference.outline import Ground, Outline
+from zhrel.extraction.coreference.register import Register
 from zhrel.extraction.coreference.resolver import PERSONAL, Reference, Resolver
+from zhrel.extraction.linkers import Name
+from zhrel.extraction.names import OWN_COMPANY, is_own_company
 from zhrel.features import word_range
-from zhrel.records import Document, Mention, Reading, Sentence, Span
+from zhrel.records import Block, Document, Mention, Reading, Sentence, Span
 from zhrel.schema import Role, Schema
+from zhrel.text.normalise import normalise
 from zhrel.triples import Argument
 
 _REMEMBERED = 60
 _CANDIDATES = 10
 _SURE = 0.5
+_SUPPLIED = 0.97
+"""The chance that a dropped end is the subject that the layout supplies."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +30,8 @@ class Meaning:
     since: int
     """Where the evidence for it starts."""
     sure: float = 1.0
+    source: Span | None = None
+    """The heading, field or lead-in that supplied it."""
 
 
 def clear_mentions(mentions: Sequence[Mention]) -> list[Mention]:
@@ -39,16 +48,20 @@ def clear_mentions(mentions: Sequence[Mention]) -> list[Mention]:
 class Discourse:
     def __init__(self, document: Document, schema: Schema, resolver: Resolver) -> None:
         self._document, self._role_of, self._resolver = document, schema.role, resolver
+        self._register = Register(document, schema)
+        self.outline = Outline(document, self._register)
         self._recent: dict[str, Entity] = {}
-        self._aliases: dict[str, Entity] = {}
         self._topic: Entity | None = None
         self._last_meant: Entity | None = None
-        self._first_company: Entity | None = None
-        self._company_unnamed = False
+        self._opening_company: Entity | None = None
         self._number = 0
 
+    def enter_block(self, block: Block) -> None:
+        self._block = block
+        self.outline.enter(block)
+
     def enter(self, sentence: Sentence, reading: Reading, mentions: Sequence[Mention]) -> None:
-        """Moves on to a sentence, and resolves its mentions from left to right."""
+        """Moves on to a sentence of the block, and resolves its mentions from left to right."""
         self._number += 1
         self._sentence, self._analysis = sentence, reading.analysis
         self._meanings: dict[Span, Meaning | None] = {}
@@ -66,19 +79,50 @@ class Discourse:
                 self._note(entity, mention, ranks.get(entity.named.type, 0))
                 ranks[entity.named.type] = entity.rank + 1
                 following = mentions[index + 1].start if index + 1 < len(mentions) else len(sentence.text)
-                self._aliases |= {alias: entity for start, alias in declared if mention.end <= start < following}
+                for alias in (alias for start, alias in declared if mention.end <= start < following):
+                    self._register.add_alias(alias, entity)
+        subject = self.outline.read(sentence, reading, self._entities)
+        if subject and subject.named.type and subject is not self._topic and (sentence.heading or sentence.block.level):
+            self._topic, self._last_meant = subject, None
 
-    def meaning(self, mention: Mention, types: Collection[str] = ()) -> Meaning | None:
-        """None for a pronoun that means nothing named. `types` are those that an omitted subject may have."""
+    def meaning(self, mention: Mention, types: Collection[str] = (), *, described: bool = False) -> Meaning | None:
+        """None for a pronoun that means nothing named. `types` are those that an omitted subject may have.
+
+        A bare 公司 that is `described`, as by its address, is the company that the paragraph or section is about.
+        """
         if mention.start == mention.end:
             if types not in self._omitted:
                 self._omitted[types] = self._resolve_omitted(types)
             return self._omitted[types]
-        if mention.span not in self._meanings and mention.refers:
-            self._resolve(mention, self._sentence.text[mention.start : mention.end], None)
+        word = self._sentence.text[mention.start : mention.end]
+        if described and word == "公司" and (local := self.outline.nearest(self._sentence.start)):
+            return self._referring(mention, local.entity, _SUPPLIED) if local.entity else None
+        if mention.span not in self._meanings and (mention.refers or is_own_company(word)):
+            self._resolve(mention, word, None)
         if mention.span in self._meanings:
             return self._meanings[mention.span]
         return self.as_written(mention)
+
+    def named(self, name: Name, *, as_written: bool = False) -> Meaning | None:
+        """What a name in a cell, a field or an item means."""
+        key, text = normalise(name.text), self._document.text[slice(*name.span)]
+        own = Meaning(Argument(name.text, name.type, text, *name.span), key, name.span[0])
+        if as_written or self._role_of(name.type) not in (Role.PERSON, Role.ORGANISATION):
+            return own
+        register = self._register
+        entity = register.issuer if is_own_company(key) else register.in_full(key, name.type, self._candidates())
+        if entity is None:
+            return None if is_own_company(key) else own
+        argument = replace(own.argument, name=entity.named.name, type=entity.named.type)
+        return replace(own, argument=argument, key=entity.key)
+
+    def about(self, types: Collection[str], labels: Sequence[str], besides: str = "") -> tuple[Meaning | None, Ground]:
+        """Whom the block leaves unnamed, of one of these types. `besides` is the key of the other end."""
+        fitting, own = self._register.fitting(types), self.outline.of_row
+        if own and not self._block.subject_span and fitting(own):
+            return self._supplied(own, types, None), "section"
+        entity, ground, source = self.outline.about(lambda entity: entity.key != besides and fitting(entity), labels)
+        return self._supplied(entity, types, source), ground
 
     def as_written(self, mention: Mention) -> Meaning:
         name = self._sentence.written[mention.start : mention.end]
@@ -93,43 +137,54 @@ class Discourse:
         recent = list(reversed(self._recent.values()))
         return recent if self._topic is None or self._topic.key in self._recent else [*recent, self._topic]
 
+    def _referring(self, mention: Mention, entity: Entity, sure: float = 1.0) -> Meaning:
+        argument = self._argument(mention, entity.named.name, entity.named.type or mention.type)
+        # A table of definitions may stand further on, and a sheet's name column is not in the text at all.
+        since = min(entity.named_in, self._sentence.start) if entity.named.text else self._sentence.start
+        return Meaning(argument, entity.key, since, sure)
+
+    def _supplied(self, entity: Entity | None, types: Collection[str], source: Span | None) -> Meaning | None:
+        if entity is None:
+            return None
+        named, end = replace(entity.named, type=self._register.type_among(entity, types)), self._block.end
+        if self._role_of(named.type) is Role.PERSON:
+            entity.named, entity.role = named, Role.PERSON
+        if not named.text:
+            named = replace(named, start=self._block.start, end=self._block.start)
+        return Meaning(named, entity.key, min(entity.named_in, end) if named.text else end, _SUPPLIED, source)
+
     def _resolve(self, mention: Mention, word: str, reading: Reading | None) -> Entity | None:
-        entity, sure = self._aliases.get(word), 1.0
-        if entity is None and is_own_company(word):
-            # Unnamed at its first use, it must not become some company that the text goes on to name.
-            self._company_unnamed |= self._first_company is None
-            entity = None if self._company_unnamed else self._aliases.get("公司", self._first_company)
+        entity, sure = self._register.aliases.get(word), 1.0
+        if is_own_company(word) and (self._register.issuer or OWN_COMPANY.match(word)):
+            entity = self._register.issuer or self._speaker()
         elif entity is None and mention.refers:
             entity, sure = self._resolve_pronoun(mention, word, reading)
         elif entity is None:
             return None if self._role_of(mention.type) is Role.VALUE else self._resolve_name(mention, word)
-        self._meanings[mention.span] = None
-        if entity:
-            argument = self._argument(mention, entity.named.name, entity.named.type)
-            self._meanings[mention.span] = Meaning(argument, entity.key, entity.named_in, sure)
+        self._meanings[mention.span] = self._referring(mention, entity, sure) if entity else None
         return entity
+
+    def _speaker(self) -> Entity | None:
+        """Where no issuer is known, 本公司 is the company that the row or section is about, or that opens the text."""
+        own, subject = self.outline.of_row, self.outline.subject()
+        return own if own and own.is_organisation else subject.entity if subject else self._opening_company
 
     def _resolve_name(self, mention: Mention, word: str) -> Entity:
         sentence, own, role = self._sentence, self.as_written(mention), self._role_of(mention.type)
-        entity = self._recent.get(word)
+        entity = self._register.by_name.get(word) or self._recent.get(word)
         if entity is None:
-            earlier = (
-                e for e in self._candidates_before if e.named.type == mention.type and e.key not in sentence.text
-            )
-            if entity := next((e for e in earlier if abbreviates(word, e.key, role)), None):
-                argument = self._argument(mention, entity.named.name, mention.type)
-                self._meanings[mention.span] = Meaning(argument, entity.key, entity.named_in)
+            earlier = (entity for entity in self._candidates_before if entity.key not in sentence.text)
+            entity = self._register.in_full(word, mention.type, earlier)
+            if entity and entity.key not in sentence.text:
+                self._meanings[mention.span] = self._referring(mention, entity)
                 return entity
-            entity = (
-                self._topic
-                if self._topic and self._topic.key == word
-                else Entity(word, own.argument, sentence.start, role)
-            )
+            known = (entity for entity in (self._topic, *self.outline.entities()) if entity and entity.key == word)
+            entity = next(known, None) or Entity(word, own.argument, sentence.start, role)
         entity.named, entity.named_in, entity.role = own.argument, sentence.start, role
         if role is Role.PERSON:
             entity.sex = entity.sex or stated_sex(sentence.text, *mention.span)
-        elif role is Role.ORGANISATION:
-            self._first_company = self._first_company or entity
+        elif role is Role.ORGANISATION and self._number == 1 and mention.start <= 1:
+            self._opening_company = entity
         opens = sentence.opens_paragraph and not self._entities and (mention.start <= 1 or sentence.heading)
         if (opens and entity is not self._topic) or (self._number == 1 and self._heads_first_sentence(mention)):
             self._topic, self._last_meant = entity, None
@@ -154,15 +209,44 @@ class Discourse:
             candidates = [e for e in candidates if e.role is Role.PERSON]
         place = self._sentence.in_document(*mention.span)
         entity, sure = self._choose(word, mention.type, place, mention.start == 0, candidates, self._topic)
+        kinds = [self._register.type_for(Role.PERSON)] if word in PERSONAL else [mention.type] if word != "其" else []
+        own = self.outline.of_row
+        if word in ("该公司", "该企业") and not own and (local := self.outline.nearest(self._sentence.start)):
+            own = local.entity
+        fits = own and own not in others and (not kinds or self._register.type_among(own, kinds))
+        if fits and (entity is own or not self._named_here(entity, sure)):
+            return own, _SUPPLIED
         if entity and word in PERSONAL and sure > 0.8:
             entity.sex = word
         return entity, sure
 
+    def _named_here(self, entity: Entity | None, sure: float) -> bool:
+        """Whether there is good reason to pass over the block's subject, for one whom the block itself names."""
+        return bool(entity and entity.named_in >= self._block.start and entity.deprel == "SBV" and sure > _SURE)
+
     def _resolve_omitted(self, types: Collection[str]) -> Meaning | None:
-        candidates = [e for e in self._candidates_before if e.named.type in types and e.named_in < self._sentence.start]
-        place = self._sentence.start, self._sentence.start
-        entity, sure = self._choose("", " ".join(types), place, True, candidates, self._topic_before)
-        return Meaning(entity.named, entity.key, entity.named_in, sure) if entity else None
+        start, block, outline, issuer = self._sentence.start, self._block, self.outline, self._register.issuer
+        fits = self._register.fitting(types)
+        subject = outline.subject(fits, firm=False, before=start)
+        kept = subject.entity if subject else None
+        candidates = [
+            e
+            for e in self._candidates_before
+            if e.named.type in types and e.named_in < start and (e is kept or e.met_at >= outline.section_start)
+        ]
+        entity, sure = self._choose("", " ".join(types), (start, start), True, candidates, self._topic_before)
+        resolved = Meaning(entity.named, entity.key, entity.named_in, sure) if entity else None
+        if self._named_here(entity, sure) and entity not in (kept, issuer, outline.of_row):
+            return resolved
+        if outline.of_row and fits(outline.of_row):
+            return self._supplied(outline.of_row, types, block.subject_span)
+        if block.kind in ("field", "row"):
+            return self.about(types, ())[0]
+        if nearest := outline.nearest(start, fits):
+            return self._supplied(nearest.entity, types, nearest.span)
+        if issuer and fits(issuer) and self._register.type_for(Role.PERSON) not in types:
+            return self.about(types, ())[0]
+        return resolved
 
     def _choose(
         self, word: str, kind: str, place: Span, opens: bool, candidates: list[Entity], topic: Entity | None
@@ -183,7 +267,7 @@ class Discourse:
         if entity.sentence != self._number:
             entity.rank, entity.deprel = rank, self._deprel(mention)
             entity.before, entity.after = text[mention.start - 1 : mention.start], text[mention.end : mention.end + 1]
-        entity.sentence, entity.by_pronoun = self._number, mention.refers
+        entity.sentence, entity.met_at, entity.by_pronoun = self._number, self._sentence.start, mention.refers
         entity.mentions += 1
         if mention.refers:
             entity.referred_to += 1

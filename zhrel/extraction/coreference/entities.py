@@ -13,7 +13,6 @@ _DECLARATION = re.compile(
 _ALIAS = re.compile(r"[^“”\"'或、,/]+")
 _LEGAL_FORM = re.compile(r"\(.*?\)|(?:集团)?(?:股份|控股)?(?:有限)?(?:责任)?公司$|集团$|(?:足球|篮球)?俱乐部$")
 _UNIT = re.compile("[分子]公司|[分支]行|[院部处系厂]$|中心$|研究所$")
-_OWN_COMPANY = re.compile("本(?:公司|集团|行)|我(?:公司|司|行)")
 _MALE = "丈夫|父亲?|爸爸?|儿子|[长次幼三四之其独养]子|[兄弟哥]|老公|先生|男[友子,性]|爷|叔|舅|伯父|[女夫]婿|国王|皇帝"
 _FEMALE = "妻子?|母亲?|妈妈?|女儿|[长次幼之其独养]女|[姐妹姊]|老婆|太太|夫人|女士|小姐|"
 _FEMALE += "奶奶|婆|姨|嫂|媳|[皇王]后|公主|女[一-鿿]{0,3}"
@@ -26,7 +25,7 @@ class Entity:
     key: str
     """Its name, normalised."""
     named: Argument
-    """Its latest mention by name."""
+    """Its latest mention by name. A name that stood alone may have no type until a fact needs one."""
     named_in: int
     """Where the sentence of that mention starts."""
     role: Role
@@ -36,12 +35,18 @@ class Entity:
     referred_to: int = 0
     # The rest describes its latest mention, by name or not.
     sentence: int = 0
+    met_at: int = 0
+    """Where that sentence starts."""
     rank: int = 0
     """How many mentions of its type came before it in that sentence."""
     deprel: str = ""
     before: str = ""
     after: str = ""
     by_pronoun: bool = False
+
+    @property
+    def is_organisation(self) -> bool:
+        return self.role is Role.ORGANISATION
 
 
 def stated_sex(text: str, start: int, end: int) -> str:
@@ -54,10 +59,6 @@ def declared_aliases(text: str) -> Iterator[tuple[int, str]]:
     """Each short name that 以下简称 declares, with where the declaration starts."""
     for declaration in _DECLARATION.finditer(text):
         yield from ((declaration.start(), alias.strip()) for alias in _ALIAS.findall(declaration[1]))
-
-
-def is_own_company(word: str) -> bool:
-    return bool(_OWN_COMPANY.fullmatch(word))
 
 
 def abbreviates(short: str, name: str, role: Role) -> bool:
@@ -74,5 +75,10 @@ def abbreviates(short: str, name: str, role: Role) -> bool:
         return name.startswith(short) or (
             short[0] == name[0] and short[-1] == "大" and all(c in letters for c in short)
         )
+    # 青云集团 and 青云有限公司 are mostly the parent and the forerunner of 青云科技股份有限公司.
+    if any(word in short and word not in name for word in ("集团", "控股")) or re.search(
+        "(?<!股份)有限(责任)?公司$", short
+    ):
+        return name.endswith(short)
     core = _LEGAL_FORM.sub("", name)
     return core != name and len(bare := _LEGAL_FORM.sub("", short)) > 1 and bare in core

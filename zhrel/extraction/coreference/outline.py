@@ -1,0 +1,251 @@
+"""What each part of a document is about: the subjects that its headings, name fields and lead-ins supply."""
+
+import re
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import Literal
+
+from zhrel.extraction.coreference.entities import Entity
+from zhrel.extraction.coreference.lead_ins import LeadIn, read_lead_in
+from zhrel.extraction.coreference.register import Fits, Register
+from zhrel.extraction.names import (
+    ORGANISATION,
+    OWN_COMPANY,
+    OWN_WORD,
+    heading_name,
+    is_name,
+    names_the_subject,
+    written_name,
+)
+from zhrel.records import Block, Document, Reading, Sentence, Span
+from zhrel.schema import Role
+from zhrel.text.marks import NUMBERED, number_level
+from zhrel.text.normalise import normalise
+
+Ground = Literal["row", "lead-in", "section", "issuer"]
+"""What supplied the end that a block leaves unnamed."""
+
+_BARE = number_level("•")
+"""Lines from this level on have no number, and may be a page's running head. They end no section."""
+_REACH = 2000
+"""In a filing, how many characters a subject lasts for that has no section of its own."""
+_PROFILE = re.compile(r"的?(?:基本|简要|具体)?(?:情况|信息|资料|概况|简介|概览)(?:如下.{0,4})?:?$")
+_PARTICULARS = re.compile(r"[^一-鿿]*.?[、)]?(?:基本(?:情况|信息|资料)|概况|简介)")
+_PARTY = re.compile(r"(?:[人商方]|机构|事务所|律师|会计师|顾问|银行|公司)(?:\(.*\))?$")
+_OTHERS = re.compile(
+    "[子孙]公司|[参控]股(?:公司|企业)|[合联]营|关联[方企法]|其他企业|控制的|客户|供应商|标的|交易对|法人股东"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    entity: Entity | None
+    """None where it is unclear, as under a heading that names several."""
+    span: Span
+    """The heading, field or sentence that named it."""
+    level: float
+    """That of its own section or, with a fraction, of the one that it stands in."""
+    firm: bool
+    """False for a name that only opens a paragraph."""
+
+
+def _opens_section(block: Block) -> bool:
+    return block.level < _BARE and (block.kind == "heading" or block.level > 0)
+
+
+def _is_organisation(entity: Entity) -> bool:
+    return entity.is_organisation
+
+
+class Outline:
+    def __init__(self, document: Document, register: Register) -> None:
+        self._document, self._register = document, register
+        self._subjects: list[Subject] = []
+        self._levels: list[int] = []
+        """Of the open sections, less those that only hold the particulars of the one above."""
+        self._mentions: deque[tuple[Span, Entity]] = deque(maxlen=200)
+        self._led_in: tuple[Span, LeadIn] | None = None
+        self._fields: set[str] = set()
+        self.section_start = 0
+        self.of_row: Entity | None = None
+        """The one in the name column."""
+
+    def enter(self, block: Block) -> None:
+        self._block, self.of_row = block, None
+        if _opens_section(block):
+            self._open_section(block)
+        if self._register.issuer:
+            self._subjects = [s for s in self._subjects if s.level % 1 == 0 or block.start - s.span[1] < _REACH]
+        if block.subject:
+            # A sheet's name column is not in the text.
+            self.of_row = self._register.standing_alone(block.subject_span or (0, 0), written_name(block.subject))
+        if block.kind == "field" and len(block.cells) == 2:
+            label = self._plain(block.cells[0])
+            if names_the_subject(label):
+                self._supply(self._value())
+            elif label in self._fields:
+                # It belongs to another form, whose subject has gone unnoticed.
+                self._supply(None)
+            self._fields.add(label)
+
+    def leave(self, stated: bool) -> None:
+        """A field such as 保荐人 begins the particulars of its company, unless it has `stated` a fact."""
+        block = self._block
+        if (
+            block.kind == "field"
+            and len(block.cells) == 2
+            and not stated
+            and _PARTY.search(self._plain(block.cells[0]))
+        ):
+            party = self._value()
+            if party and ORGANISATION.search(party.key):
+                self._supply(party)
+
+    def read(self, sentence: Sentence, reading: Reading, named: Mapping[Span, Entity]) -> Entity | None:
+        """Takes in the entities of a sentence, and returns the one that it makes the subject, if any."""
+        self._mentions.extend((sentence.in_document(*span), entity) for span, entity in named.items())
+        if self._block.kind not in ("heading", "paragraph", "item"):
+            return None
+        subjects, firm = self._subjects_of(sentence, reading, named)
+        if subjects == [self._register.issuer] and sentence.heading and not NUMBERED.match(sentence.written):
+            return None  # The title, or a page's running head.
+        subject = subjects[0] if len(subjects) == 1 else None
+        if subjects:
+            self._supply(subject, None if sentence.heading else (sentence.start, sentence.end), firm)
+        return subject
+
+    def subject(self, fits: Fits = _is_organisation, firm: bool = True, before: float = inf) -> Subject | None:
+        """The nearest that fits."""
+        near = (each for each in reversed(self._subjects) if (each.firm or not firm) and each.span[0] < before)
+        return next((subject for subject in near if subject.entity is None or fits(subject.entity)), None)
+
+    def nearest(self, before: int, fits: Fits = _is_organisation) -> Subject | None:
+        """The one that opens this paragraph, or else the section's, unless another has opened a paragraph since."""
+        subject = self.subject(fits, firm=False, before=before)
+        if subject and not subject.firm and subject.span[0] < self._block.start:
+            return self.subject(fits, before=before) if self._register.issuer else None
+        return subject
+
+    def entities(self) -> list[Entity | None]:
+        return [self.of_row, *(subject.entity for subject in self._subjects)]
+
+    def about(self, fits: Fits, labels: Sequence[str]) -> tuple[Entity | None, Ground, Span | None]:
+        """Whom a field, a row or an item leaves unnamed. `labels` are the headers that named the relation."""
+        block, issuer = self._block, self._register.issuer
+        subject = self.subject(fits, before=block.start)
+        if any(map(OWN_COMPANY.search, labels)) and (issuer or not subject):
+            return issuer if issuer and fits(issuer) else None, "lead-in", None
+        lead_in = self._lead_in()
+        named = [[entity for entity in clause if fits(entity)] for clause in lead_in.clauses]
+        if named and named[0] and block.lead_in and not (subject and subject.span[0] >= block.lead_in[1]):
+            return named[0][-1], "lead-in", block.lead_in
+        if subject:
+            return subject.entity, "section", subject.span
+        earlier = {entity.key: entity for clause in named for entity in clause}
+        if len(earlier) == 1:
+            return earlier.popitem()[1], "section", block.lead_in
+        if not issuer:
+            opener = self.subject(fits, firm=False, before=block.start)
+            return (opener.entity, "section", opener.span) if opener else (None, "section", None)
+        if block.kind == "field":
+            heading = self._plain(block.headings[-1]) if block.headings else ""
+            own = any(map(OWN_WORD.match, labels)) or len(labels) > 1 or self._profiles_issuer(heading)
+        else:
+            own = self.is_issuers() or any(map(_OTHERS.search, labels))
+        own = own and fits(issuer) and not lead_in.somebody_elses and (not earlier or issuer.key in earlier)
+        return issuer if own else None, "issuer", None
+
+    def is_issuers(self) -> bool:
+        """False in a section on other companies, such as subsidiaries or customers."""
+        return not any(_OTHERS.search(self._plain(heading)) for heading in self._block.headings[-2:])
+
+    def _profiles_issuer(self, heading: str) -> bool:
+        return any(_PROFILE.match(heading, word.end()) for word in OWN_WORD.finditer(heading))
+
+    def _open_section(self, block: Block) -> None:
+        # What stands before a filing's first section is its cover.
+        least = 1 if self._register.issuer else 0
+        self._subjects = [subject for subject in self._subjects if least <= subject.level < block.level]
+        self._levels = [level for level in self._levels if level < block.level]
+        if not _PARTICULARS.fullmatch(self._plain((block.start, block.end))):
+            self._levels.append(block.level)
+        self._fields.clear()
+        self.section_start = block.start if block.kind == "heading" else self.section_start
+
+    def _subjects_of(
+        self, sentence: Sentence, reading: Reading, named: Mapping[Span, Entity]
+    ) -> tuple[list[Entity], bool]:
+        """A heading's names, the one that opens a paragraph, or the one whose particulars follow; and how firmly."""
+        block, text, issuer = self._block, sentence.text, self._register.issuer
+        number = NUMBERED.match(sentence.written)
+        first = number.end() if number else 0
+        named = {span: entity for span, entity in named.items() if is_name(text[slice(*span)])}
+        if sentence.opens_paragraph and (sentence.heading or (block.level and sentence.end == block.end)):
+            span = heading_name(text, first) or (0, 0)
+            if span in named and (number or not issuer or named[span].role in (Role.PERSON, Role.ORGANISATION)):
+                return [named[span]], True
+            name = text[slice(*span)]
+            # The span finder learned from sentences, and doubts a name that stands alone.
+            doubted = any(m.span == span and not m.refers for m in reading.mentions)
+            if is_name(name) and (
+                (doubted and (number or not issuer) and not re.search(r"\d", name))
+                or (number and ORGANISATION.search(name) and len(name) > 7 and not _OTHERS.search(name))
+            ):
+                return [
+                    self._register.standing_alone(sentence.in_document(*span), sentence.written[slice(*span)])
+                ], True
+        if profiled := [entity for span, entity in named.items() if _PROFILE.match(text, span[1])]:
+            return profiled, True
+        if sentence.heading:
+            others = (e for e in named.values() if e is not issuer and e.role in (Role.PERSON, Role.ORGANISATION))
+            return list(dict.fromkeys(others)), bool(number)
+        opening = [entity for span, entity in named.items() if span[0] <= first + 1 and not entity.by_pronoun]
+        return opening if sentence.opens_paragraph else [], bool(number)
+
+    def _supply(self, entity: Entity | None, span: Span | None = None, firm: bool = True) -> None:
+        """Makes an entity the subject of what follows, until the next one or the end of its section."""
+        block = self._block
+        level = block.level if _opens_section(block) else max(self._levels, default=0) + (0.5 if firm else 0.7)
+
+        def stays(subject: Subject) -> bool:
+            # A person's name leaves the company in force, and the other way round.
+            old = subject.entity
+            differs = old and entity and old.named.type and entity.named.type and old.role is not entity.role
+            return subject.level < level or bool(differs)
+
+        self._subjects = [
+            *filter(stays, self._subjects),
+            Subject(entity, span or (block.start, block.end), level, firm),
+        ]
+        if firm:
+            self._fields.clear()
+
+    def _value(self) -> Entity | None:
+        start, end = self._block.cells[1]
+        aside = re.search(
+            r"[（(](?:[^）)]*$|(?:以下|原|曾|简称|盖章).*)", self._document.text[start : min(end, start + 200)]
+        )
+        end = start + aside.start() if aside else end
+        name = written_name(self._document.text[start:end])
+        return (
+            self._register.standing_alone((start, end), name)
+            if name.startswith("《") or is_name(normalise(name))
+            else None
+        )
+
+    def _plain(self, span: Span) -> str:
+        return normalise(self._document.text[span[0] : min(span[1], span[0] + 400)])
+
+    def _lead_in(self) -> LeadIn:
+        def own(word: str) -> Entity | None:
+            local = None if word != "公司" else self.subject()
+            return local.entity if local else self._register.issuer
+
+        span = self._block.lead_in
+        if span is None:
+            return LeadIn([], False)
+        if self._led_in is None or self._led_in[0] != span:
+            self._led_in = span, read_lead_in(self._plain(span), span[0], self._mentions, own)
+        return self._led_in[1]

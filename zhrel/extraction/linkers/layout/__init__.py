@@ -1,0 +1,1 @@
+"""Facts that fields, tables and lists state by their layout."""
