@@ -77,7 +77,10 @@ class Assembler:
             assembled.append((named, kept))
         assembled[-1][1].extend(triple for triple in stated.values() if triple.score >= threshold)
         return [
-            (named, self._completer.complete(sentence, named, [t for t in kept if wanted is None or t.relation in wanted]))
+            (
+                named,
+                self._completer.complete(sentence, named, [t for t in kept if wanted is None or t.relation in wanted]),
+            )
             for (sentence, _), (named, kept) in zip(read, assembled, strict=True)
         ]
 
