@@ -42,10 +42,12 @@ def candidate_examples(
         labels = _labels_by_pair(sentence, symmetric)
         # Another occurrence of two related names is no safe negative, if the file did not say which it meant.
         unsafe = set() if sentence.placed else {(sentence.name(s), sentence.name(o)) for s, o in labels}
+        denied = {(fact.subject, fact.object) for fact in sentence.denied}
         for subject, obj in permutations(sentence.mentions, 2):
             typed = not schema or (subject.type, obj.type) in allowed
             held = tuple(labels.get((subject.span, obj.span), ()))
-            if held or (typed and (sentence.name(subject.span), sentence.name(obj.span)) not in unsafe):
+            known = sentence.relations != frozenset() or (subject.span, obj.span) in denied
+            if held or (typed and known and (sentence.name(subject.span), sentence.name(obj.span)) not in unsafe):
                 pair = Pair(analyses[sentence.text], subject, obj)
                 examples.append(Example(pair, held if task.multi_label else held[:1] or (NONE,)))
     return examples

@@ -48,7 +48,7 @@ class Corpus:
     @property
     def whole(self) -> bool:
         """Whether a row gives every fact of its text, rather than one pair."""
-        return self.layout in ("doccano", "duie", "facts")
+        return self.layout in ("doccano", "duie", "facts", "corrections")
 
     @cached_property
     def relations(self) -> list[str]:
@@ -78,7 +78,8 @@ def _joined(rows: Sequence[CorpusRow], negative: str | None, complete: frozenset
     for mention in sorted((m for row in rows for m in row.content.mentions), key=lambda m: not m.type):
         mentions.setdefault(mention.span, replace(mention, type=mention.type or ANY_TYPE))
     facts = tuple(dict.fromkeys(fact for row in rows for fact in row.content.facts if fact.relation != negative))
-    joined = replace(rows[0].content, mentions=tuple(mentions.values()), facts=facts, relations=complete)
+    first = rows[0].content
+    joined = replace(first, mentions=tuple(mentions.values()), facts=facts, relations=complete or first.relations)
     return replace(rows[0], content=joined)
 
 

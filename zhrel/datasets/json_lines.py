@@ -1,9 +1,10 @@
-"""Corpora with a JSON object for each row: doccano's export, DuIE, OpenNRE, named facts, and a plain pair."""
+"""Corpora with a JSON object for each row: doccano's export, DuIE, OpenNRE, named facts, corrections, a plain pair."""
 
 import ast
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -55,6 +56,8 @@ def layout_of(record: Record) -> str | None:
         return "duie"
     if "expect" in record:
         return "facts"
+    if "checked" in record and "mentions" in record:
+        return "corrections"
     if "entities" in record:
         return "doccano"
     if "h" in record and "t" in record:
@@ -177,3 +180,41 @@ def named_facts(record: Record) -> Labelled:
 
     facts = [*(fact(False, *one) for one in record["expect"]), *(fact(True, *one) for one in record.get("allow", ()))]
     return Labelled(_text(record), (), tuple(facts), placed=False)
+
+
+def corrections(record: Record) -> Labelled:
+    """The web page's labels. Unless a passage is `checked`, it says nothing beyond its `facts` and its `wrong` ones."""
+    text, checked = _text(record), record["checked"]
+    if not isinstance(checked, bool):
+        raise BadRow('"checked" must be true or false')
+    mentions: dict[Span, Mention] = {}
+    references = {}
+    for given in record["mentions"]:
+        mention = mention_at(text, given["start"], given["end"], label(given["type"], "type"))
+        mentions[given["start"], given["end"]] = replace(mention, refers=bool(given.get("refers")))
+        if given.get("name"):
+            references[mention.span] = label(given["name"], "name")
+
+    def end(start: int, stop: int) -> Span:
+        if start != stop and (start, stop) not in mentions:
+            raise BadRow(f"a fact has an end from {start} to {stop}, which is none of the mentions")
+        return (start, stop) if start == stop else mentions[start, stop].span
+
+    def fact(given: Record) -> Fact:
+        qualifiers = {
+            name: value if isinstance(value, str) else mention_at(text, value[0], value[1]).span
+            for name, value in given.get("qualifiers", {}).items()
+        }
+        ends = end(*given["subject"]), end(*given["object"])
+        names = [(label(name, "name"),) for name in given["names"]]
+        return Fact(ends[0], label(given["relation"]), ends[1], qualifiers, names=(names[0], names[1]))
+
+    return Labelled(
+        text,
+        tuple(mentions.values()),
+        tuple(map(fact, record["facts"])),
+        None if checked else frozenset(),
+        all_mentions=checked,
+        references=references,
+        denied=tuple(map(fact, record.get("wrong", ()))),
+    )

@@ -44,6 +44,8 @@ class Labelled:
     """False where a stretch that is not marked may yet be a mention."""
     references: Mapping[Span, str] = field(default_factory=dict)
     """The name that a pronoun or a short form stands for."""
+    denied: tuple[Fact, ...] = ()
+    """What the text is known not to state, even where it is complete for no relation."""
 
     def name(self, span: Span) -> str:
         return self.references.get(span) or self.text[span[0] : span[1]]
@@ -61,18 +63,21 @@ class Labelled:
 
 def moved(row: Labelled, text: str, move: Callable[[Span], Span | None]) -> Labelled:
     """The row over another text. What `move` finds no place for is left out."""
-    facts = []
-    for fact in row.facts:
-        subject, obj = (None, None) if fact.subject == NOWHERE else (move(fact.subject), move(fact.object))
-        if subject and obj and subject != obj:
-            values = {k: v if isinstance(v, str) else move(v) for k, v in (fact.qualifiers or {}).items()}
-            qualifiers = None if fact.qualifiers is None else {k: v for k, v in values.items() if v}
-            facts.append(Fact(subject, fact.relation, obj, qualifiers, fact.optional))
+
+    def placed(facts: Iterable[Fact]) -> Iterator[Fact]:
+        for fact in facts:
+            subject, obj = (None, None) if fact.subject == NOWHERE else (move(fact.subject), move(fact.object))
+            if subject and obj and subject != obj:
+                values = {k: v if isinstance(v, str) else move(v) for k, v in (fact.qualifiers or {}).items()}
+                qualifiers = None if fact.qualifiers is None else {k: v for k, v in values.items() if v}
+                yield Fact(subject, fact.relation, obj, qualifiers, fact.optional)
+
     mentions = tuple(
         Mention(*span, m.type, m.score, m.refers) for m in row.mentions if (span := move(m.span)) and span[0] < span[1]
     )
     references = {span: name for old, name in row.references.items() if (span := move(old))}
-    return Labelled(text, mentions, tuple(facts), row.relations, row.placed, row.all_mentions, references)
+    facts, denied = tuple(placed(row.facts)), tuple(placed(row.denied))
+    return replace(row, text=text, mentions=mentions, facts=facts, references=references, denied=denied)
 
 
 def model_text(text: str, mentions: Sequence[Mention], language: str) -> str:
@@ -128,7 +133,9 @@ def schema_of(rows: Iterable[Labelled]) -> Schema:
         types.update(kinds.values())
         for fact in row.facts:
             subjects, objects = ends.setdefault(fact.relation, (set(), set()))
-            subjects.add(kinds[fact.subject])
-            objects.add(kinds[fact.object])
-    relations = (Relation(name, tuple(sorted(first)), tuple(sorted(second))) for name, (first, second) in ends.items())
+            for side, span in ((subjects, fact.subject), (objects, fact.object)):
+                if span in kinds:
+                    side.add(kinds[span])
+    # An end that its sentences always leave out may be of any type.
+    relations = (Relation(name, tuple(sorted(first or types)), tuple(sorted(second or types))) for name, (first, second) in ends.items())
     return Schema(tuple(sorted(types)), tuple(sorted(relations, key=lambda relation: relation.name)))

@@ -22,6 +22,7 @@ LAYOUTS: dict[str, Reader] = {
     "doccano": partial(json_lines.read_records, json_lines.doccano),
     "duie": partial(json_lines.read_records, json_lines.duie),
     "facts": partial(json_lines.read_records, json_lines.named_facts),
+    "corrections": partial(json_lines.read_records, json_lines.corrections),
     "finre": tables.read_finre,
     "sanwen": tables.read_finre,
     "semeval": semeval.read_semeval,

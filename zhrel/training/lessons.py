@@ -114,7 +114,7 @@ def _schema(stated: Schema | None, sentences: Sequence[Labelled]) -> Schema:
         if absent := [name for name in relation.qualifiers if (relation.name, name.partition("=")[0]) not in given]:
             raise InputError(
                 f"--schema gives {relation.name} the qualifier {absent[0]}, which none of its facts has. "
-                "Only DuIE 2.0's layout holds qualifiers, beside an object's @value."
+                "Only the web page's labels hold qualifiers, and DuIE 2.0's layout beside an object's @value."
             )
     return stated.completed(learned)
 

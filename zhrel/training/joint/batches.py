@@ -106,6 +106,10 @@ def _pairs(row: Labelled, mentions: Sequence[Mention], labels: Labels, chance: r
     stated: dict[tuple[str, str], list[Fact]] = {}
     for fact in _both_ways(row, labels):
         stated.setdefault((row.name(fact.subject).lower(), row.name(fact.object).lower()), []).append(fact)
+    denied: dict[tuple[Span, Span], dict[int, bool | None]] = {}
+    for fact in row.denied:
+        if fact.relation in labels.relations:
+            denied.setdefault((fact.subject, fact.object), {})[labels.relations[fact.relation]] = False
     in_a_fact = {name for names in stated for name in names}
     spans = [mention.span for mention in mentions]
     names = [row.name(span).lower() for span in spans]
@@ -116,7 +120,7 @@ def _pairs(row: Labelled, mentions: Sequence[Mention], labels: Labels, chance: r
     for i, first in enumerate(spans):
         for j, second in enumerate(spans):
             if i != j and (first[1] <= second[0] or second[1] <= first[0]):
-                (related if (names[i], names[j]) in stated else unrelated).append((i, j))
+                (related if (names[i], names[j]) in stated or (first, second) in denied else unrelated).append((i, j))
     pairs: list[_Pair] = []
     negatives = _NEGATIVE_PAIRS + 2 * len(row.facts)
     for i, j in sorted(related + chance.sample(unrelated, min(len(unrelated), negatives))):
@@ -124,6 +128,7 @@ def _pairs(row: Labelled, mentions: Sequence[Mention], labels: Labels, chance: r
         vague = any(mentions[end].refers and end > marked for end in (i, j)) and not row.placed
         vague |= not row.placed and 0 in (i, j) and names[i + j] not in in_a_fact
         pair = _Pair(i, j, bags.setdefault((i, j) if row.placed else (names[i], names[j]), len(pairs)), not vague)
+        pair.outputs.update(denied.get((spans[i], spans[j]), {}))
         for fact in stated.get((names[i], names[j]), ()):
             _label(pair, fact, (fact.subject, fact.object) == (spans[i], spans[j]), row, labels)
         pairs.append(pair)
