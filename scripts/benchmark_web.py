@@ -1,12 +1,14 @@
-"""Measures `zhrel serve` over loopback: latency, throughput at eight clients, memory, and latency beside a long text.
+"""Measures `zhrel serve` over loopback: the API's latency, throughput and memory, and how soon the page answers.
 
-Usage: python scripts/benchmark_web.py [--requests 5000]
+Usage: python scripts/benchmark_web.py [--only api|page] [--requests 5000] [--triples 5000]
 """
 
 import argparse
 import json
 import os
+import random
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,6 +20,7 @@ from http.client import HTTPConnection
 from itertools import cycle, islice
 
 import psutil
+from playwright.sync_api import sync_playwright
 from zhrel_webapp.samples import SAMPLES
 
 from zhrel.text.sentences import split_sentences
@@ -25,6 +28,36 @@ from zhrel.text.sentences import split_sentences
 CLIENTS = 8
 ROUNDS = 5
 SENTENCES = [sentence.written for text in SAMPLES.values() for sentence in split_sentences(text)]
+
+LIMIT = 200
+"""The milliseconds within which the page should answer."""
+
+# What a user does on the page, as scripts of the round, `n`.
+ACTIONS = {
+    "Search": "type('search', '林王陈赵周'[n % 5])",
+    "Clear the search": "type('search', '')",
+    "Filter by relation": "type('relation', '父亲')",
+    "Clear the filter": "type('relation', '')",
+    "Choose a triple": "$$('.rows input')[7 * n + 3].click()",
+    "Turn it round": "$('.chosen [data-action=turn]').click()",
+    "Undo": "$('[data-action=undo]').click()",
+    "Open the editor": "$('.chosen [data-action=edit]').click()",
+    "Change its object": "$('.editor').object.value = $$('.rows [data-side]')[199].textContent; submit('.editor')",
+    "Remove it": "$('.chosen [data-action=remove]').click()",
+    "Choose an entity in the text": "$$('.mention')[191 * n + 50].click()",
+    "Merge it with another": "$('.merging [name=target]').value = others[n]; submit('.merging')",
+    "Back to all the triples": "$('.about > p > button').click()",
+}
+TIMED = """async ([n, others]) => {{
+  const $ = (selector) => document.querySelector(selector), $$ = (selector) => document.querySelectorAll(selector);
+  const submit = (form) => $(form).requestSubmit();
+  const type = (name, value) =>
+    Object.assign($('.filters')[name], {{ value }}).dispatchEvent(new Event('input', {{ bubbles: true }}));
+  const began = performance.now();
+  {action};
+  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+  return performance.now() - began;
+}}"""
 
 
 @contextmanager
@@ -59,15 +92,12 @@ def spread(answers: Sequence[tuple[float, bytes | None]]) -> str:
     return f"median {percentiles[49]:.1f} ms, 99th percentile {percentiles[98]:.1f} ms ({len(answers):,} requests)"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--requests", type=int, default=5000, help="how many the eight clients send in all")
-    requests = parser.parse_args().requests
+def measure_api(address: str, server: psutil.Process, requests: int) -> bool:
     print(
         f"{os.cpu_count()} cores; {len(SENTENCES)} sentences of {statistics.mean(map(len, SENTENCES)):.0f} characters"
     )
 
-    with serving() as (address, server), ThreadPoolExecutor(CLIENTS) as clients:
+    with ThreadPoolExecutor(CLIENTS) as clients:
         expected = {text: body for text, (_, body) in zip(SENTENCES, post_each(address, SENTENCES), strict=True)}
 
         def send(count: int, first: int = 0) -> list[tuple[float, bytes | None]]:
@@ -97,7 +127,72 @@ def main() -> None:
 
         errors = sum(body is None for _, body in [*alone, *together, *beside, *long_job.result()])
         print(f"Errors, or answers unlike the first for the same sentence: {errors}")
-    sys.exit(errors > 0)
+    return errors == 0
+
+
+def saved_triples(count: int) -> tuple[bytes, list[str]]:
+    """One long document's facts about invented people, some of whom are in many; and those people."""
+    chance, lines, start = random.Random(0), [], 0
+    people = ["林王陈赵周"[n % 5] + chr(0x5B50 + n // 60) + chr(0x6C40 + n % 60) for n in range(count // 2)]
+    for index in range(count):
+        subject, obj = people[int(len(people) * chance.random() ** 3)], people[index % len(people)]
+        relation = chance.choice(["父亲", "母亲", "配偶", "师从", "兄弟姐妹"])
+        text = f"{subject}的{relation}是{obj}，这件事在当地很多人都知道。"
+        ends = [
+            {"name": name, "type": "人物", "start": at, "end": at + len(name)}
+            for name, at in ((subject, start), (obj, start + text.index("是") + 1))
+        ]
+        evidence = {"text": text, "start": start, "end": start + len(text)}
+        lines.append(json.dumps({"subject": ends[0], "relation": relation, "object": ends[1], "evidence": evidence}))
+        start += len(text) + 1
+    return "\n".join(lines).encode(), people
+
+
+def measure_page(address: str, triples: int) -> bool:
+    """From an event to the frame after it: by the clock, and in CPU time of the page's thread, which load spares."""
+    content, people = saved_triples(triples)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which(os.environ.get("ZHREL_CHROMIUM", "chromium")))
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.set_default_timeout(120_000)
+        faults: list[object] = []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.goto(f"http://{address}/")
+        page.locator("#file").set_input_files({"name": "saved.jsonl", "mimeType": "", "buffer": content})
+        page.wait_for_selector(".rows input")
+        print(page.locator(".summary h2").text_content())
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy() -> float:
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            return 1000 * float(next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration"))
+
+        times: dict[str, list[tuple[float, float]]] = {name: [] for name in ACTIONS}
+        for number in range(ROUNDS):
+            for name, action in ACTIONS.items():
+                page.wait_for_function("() => !document.querySelector('[data-resolving]')", polling=100)
+                before = busy()
+                clock = page.evaluate(TIMED.format(action=action), [number, people[-ROUNDS:]])
+                times[name].append((clock, busy() - before))
+    for name, own in times.items():
+        clocks, cpu = zip(*own, strict=True)
+        print(f"{name}: median {statistics.median(clocks):.0f} ms, at most {max(clocks):.0f} ms", end="; ")
+        print(f"CPU median {statistics.median(cpu):.0f} ms, at most {max(cpu):.0f} ms")
+    print(f"Script errors: {len(faults)}", *faults)
+    return not faults and all(statistics.median(clock for clock, _ in own) <= LIMIT for own in times.values())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["api", "page"])
+    parser.add_argument("--requests", type=int, default=5000, help="how many the eight clients send in all")
+    parser.add_argument("--triples", type=int, default=5000, help="how many the page shows")
+    options = parser.parse_args()
+    with serving() as (address, server):
+        api = options.only == "page" or measure_api(address, server, options.requests)
+        page = options.only == "api" or measure_page(address, options.triples)
+    sys.exit(not (api and page))
 
 
 if __name__ == "__main__":

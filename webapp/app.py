@@ -11,6 +11,7 @@ from zhrel import Extractor, drawing
 
 from . import api, limits, page
 from .lanes import Lanes
+from .problems import in_chinese
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -32,8 +33,11 @@ def create_app(extractor: Extractor | None = None, *, allowed_hosts: Collection[
     lanes = Lanes()
 
     app = Flask(__name__)
-    app.config.update(MAX_CONTENT_LENGTH=limits.MAX_BODY, MAX_FORM_MEMORY_SIZE=limits.MAX_BODY)
+    app.config.update(
+        MAX_CONTENT_LENGTH=limits.MAX_BODY, MAX_FORM_MEMORY_SIZE=limits.MAX_BODY, MAX_FORM_PARTS=limits.MAX_DOCUMENTS
+    )
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.jinja_env.policies["json.dumps_kwargs"] = drawing.JSON_STYLE
     app.register_blueprint(api.routes(extractor, lanes), url_prefix="/api")
     app.register_blueprint(page.routes(extractor, lanes))
     shared = Blueprint("drawing", __name__, static_folder=drawing.STATIC, template_folder=drawing.TEMPLATES)
@@ -78,7 +82,7 @@ def _report(error: HTTPException) -> Response:
     if request.path.startswith("/api/"):
         response = jsonify(error=error.description)
     else:
-        response = make_response(render_template("problem.html", error=page.in_chinese(error)))
+        response = make_response(render_template("problem.html", problems=[in_chinese(error)]))
     response.status_code = error.code or 500
     response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
     return response

@@ -5,6 +5,7 @@ from werkzeug.exceptions import HTTPException
 MAX_BODY = 32 * 2**20
 MAX_CHARACTERS = 500_000
 MAX_DOCUMENTS = 20_000
+MAX_SAVED = 20_000
 MAX_SCANS = 30
 MAX_RECEIVED = 4 * MAX_BODY
 """A body up to this size is received before it is refused, so that the form can give the user's text back."""
@@ -41,4 +42,13 @@ def check_size(characters: int, documents: int) -> None:
             "Send it in parts, or use `zhrel extract`.",
             f"文本太长：一次最多 {MAX_CHARACTERS:,} 个字，表格最多 {MAX_DOCUMENTS:,} 行。"
             "请分成几份再试，或者改用命令行 zhrel extract。",
+        )
+
+
+def check_saved(triples: int) -> None:
+    if triples > MAX_SAVED:
+        raise Refusal(
+            413,
+            f"The page opens at most {MAX_SAVED:,} saved triples. Use `zhrel export`.",
+            f"三元组太多：一次最多打开 {MAX_SAVED:,} 条。请分成几份再试，或者改用命令行 zhrel export。",
         )

@@ -1,12 +1,22 @@
-"""Lays out the "Why?" diagram: dependency arcs above the words, and a row for each attention head below them."""
+"""What "Why?" shows: the words that mattered, and a diagram of the dependency arcs and the attention heads."""
 
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
 
+from zhrel.drawing.wording import CONTEXTS, notes, place_label, relation_label
+from zhrel.errors import InputError
 from zhrel.extraction.explanation import Explanation
+from zhrel.extraction.pipeline import Pipeline
+from zhrel.records import Document
+from zhrel.triples import Triple
 
 _CHARACTER, _LEAST_COLUMN, _LEVEL = 16, 46, 22
+_AROUND = 20
+"""The characters that stay on each side of a marked word."""
 
 
 def _glossary(entries: str) -> dict[str, str]:
@@ -68,7 +78,54 @@ class Diagram:
         return [item for item in weighed[:3] if item[1] >= weighed[0][1] / 10]
 
 
-def lay_out(explanation: Explanation, *, attention: bool) -> Diagram:
+def account(pipeline: Pipeline, document: Document, triple: Triple) -> dict[str, Any]:
+    """All that `why.html` reads. There is no diagram where no sentence was read to find the triple."""
+    shown = {
+        "triple": triple,
+        "relation": relation_label(triple),
+        "notes": notes(triple),
+        "place": place_label(triple.evidence.place),
+        "contexts": CONTEXTS,
+    }
+    if not (triple.corrected or triple.evidence.from_layout):
+        # An edited file may place a triple in no sentence.
+        with suppress(InputError):
+            spans = [(end.start, end.end) for end in (triple.subject, triple.object)]
+            explanation = pipeline.explain(document.text, *spans)
+            diagram = _lay_out(explanation, attention=not triple.open)
+            stop = explanation.sentence.written[explanation.analysis.spans[-1][1] :]
+            telling = _telling_words(diagram, triple)
+            return shown | {
+                "diagram": diagram,
+                "telling": list(dict.fromkeys(diagram.words[index].text for index in telling)),
+                "marked": [*_marked(diagram.words, telling), ("", stop)],
+                "tags": PARTS_OF_SPEECH,
+                "dependencies": DEPENDENCIES,
+            }
+    return shown
+
+
+def _telling_words(diagram: Diagram, triple: Triple) -> list[int]:
+    """Beside the two ends: those that word an open triple, or else the three that the heads weigh most."""
+    words = diagram.words
+    free = [index for index, word in enumerate(words) if not word.role and word.pos != "wp"]
+    if triple.open:
+        return [index for index in free if words[index].text in triple.relation]
+    weights = [sum(column) for column in zip(*diagram.attention, strict=True)]
+    best = sorted(free, key=lambda index: -weights[index])[:3] if weights else []
+    return [index for index in best if weights[index] >= weights[best[0]] / 4]
+
+
+def _marked(words: Sequence[Word], telling: Sequence[int]) -> list[tuple[str, str]]:
+    """The sentence in runs, each with its role. Of a long run with none, only the two ends stay."""
+    runs = []
+    for role, run in groupby(enumerate(words), lambda item: "telling" if item[0] in telling else item[1].role):
+        text = "".join(word.text for _, word in run)
+        runs.append((role, text if role or len(text) < 3 * _AROUND else f"{text[:_AROUND]} …… {text[-_AROUND:]}"))
+    return runs
+
+
+def _lay_out(explanation: Explanation, *, attention: bool) -> Diagram:
     analysis = explanation.analysis
     roles = {
         index: role

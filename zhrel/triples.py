@@ -78,6 +78,8 @@ class Triple:
     alias: bool = False
     single: bool = False
     """These two are what a model's own schema says of the relation, beyond what the bundled one does."""
+    corrected: bool = False
+    """Whether a person changed, added or accepted it."""
     digest: str = field(default="", compare=False, repr=False)
     """Its document's `digest()`."""
 
@@ -97,7 +99,7 @@ class Triple:
             "open": self.open,
             "score": self.score,
             "evidence": self.evidence.to_dict(),
-            **_stated(self, "alias", "single"),
+            **_stated(self, "alias", "single", "corrected"),
             # Records may share an id, as files never do.
             **(_stated(self, "digest") if self.doc != self.source else {}),
         }

@@ -76,7 +76,7 @@ def browser():
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or its path in ZHREL_CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, ignore_default_args=["--disable-back-forward-cache"])
 
 
 @pytest.fixture
@@ -84,8 +84,8 @@ def visit(browser):
     """Opens an address. The test fails on a script error, a breach of the policy, an alert, or a request elsewhere."""
     faults, contexts = [], []
 
-    def open_page(address, width=1440, **options):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **options))
+    def open_page(address, width=1280, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
         page = contexts[-1].new_page()
         own = (address, "data:", "blob:")
         page.on("pageerror", faults.append)

@@ -1,60 +1,22 @@
 """The highlights and the offline file, which need no model."""
 
-import random
 import subprocess
 import sys
 from dataclasses import replace
 from itertools import combinations
 
 import pytest
+from browsing import MARKUP, fact, network, rows, stated
 from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from zhrel.drawing import export
-from zhrel.drawing.highlights import cut
+from zhrel.drawing.highlights import cut, sections
 from zhrel.errors import InputError
 from zhrel.graph.identity import Identity
 from zhrel.records import Document
-from zhrel.triples import Argument, Evidence, Triple
-
-MARKUP = '<img src=x onerror="alert(1)"></script><!--'
-
-
-def stated(facts, preface="", source=""):
-    """A document with one sentence for each (subject, relation, object), and its triples."""
-    text, triples = preface, []
-    for subject, relation, obj in facts:
-        start, sentence = len(text), f"{subject}的{relation}是{obj}。"
-        text += sentence + "\r\n"
-        end = start + len(sentence)
-        triples.append(
-            Triple(
-                source=source,
-                doc=source,
-                subject=Argument(subject, "人物", subject, start, start + len(subject)),
-                relation=relation,
-                object=Argument(obj, "人物", obj, end - 1 - len(obj), end - 1),
-                symmetric=relation == "配偶",
-                score=0.9,
-                evidence=Evidence(sentence, start, end),
-            )
-        )
-    return Document(text, source, source), triples
-
-
-def network(size, joined):
-    """Facts about `size` people. Each joins the group before it with the chance `joined`, most often at its hubs."""
-    chance, group, facts = random.Random(1), [], []
-    for number in range(size):
-        name = f"{'欧阳青禾长风云帆'[: chance.randint(1, 7)]}{number}"
-        if group and (len(group) == 1 or chance.random() < joined):
-            hub = chance.choice(group)
-            facts.append((hub, chance.choice(["父亲", "配偶", "兄弟姐妹"]), name))
-            group += [hub, name]
-        else:
-            group = [name]
-    return facts
+from zhrel.triples import Argument, Context
 
 
 @pytest.fixture
@@ -71,7 +33,7 @@ def offline(visit, tmp_path):
 def test_pieces_lose_nothing_and_every_mention_is_a_run_of_coloured_pieces(text, data):
     edge = st.integers(0, len(text))
     spans = data.draw(st.lists(st.tuples(edge, edge).map(sorted), max_size=6))
-    pieces = cut(text, [], [Argument("", "人物", text[start:end], start, end) for start, end in spans])
+    pieces = cut(text, [Argument("", "人物", text[start:end], start, end) for start, end in spans])
     assert "".join(piece.text for piece in pieces) == text
     for start, end in spans:
         assert "".join(piece.text for piece in pieces if start <= piece.start < end) == text[start:end]
@@ -81,7 +43,7 @@ def test_pieces_lose_nothing_and_every_mention_is_a_run_of_coloured_pieces(text,
 
 def test_a_name_inside_another_keeps_its_colour():
     mentions = [Argument("浙江", "地点", "浙江", 0, 2), Argument("浙江大学", "机构", "浙江大学", 0, 4)]
-    assert [(p.text, p.type) for p in cut("浙江大学。", [], mentions)] == [
+    assert [(p.text, p.type) for p in cut("浙江大学。", mentions)] == [
         ("浙江", "地点"),
         ("大学", "机构"),
         ("。", None),
@@ -90,10 +52,10 @@ def test_a_name_inside_another_keeps_its_colour():
 
 def test_a_long_text_comes_in_blocks_that_end_with_a_line_or_a_sentence():
     text = "字字。\n" * 1000 + "字字。" * 3000 + "字" * 9000
-    pieces = cut(text, [])
+    pieces = [piece for section in sections(Document(text), []) for piece in section.pieces]
     assert "".join(piece.text for piece in pieces) == text
     assert [piece.text[-1] for piece in pieces[:4]] == ["\n", "。", "。", "。"]
-    assert all(piece.opens_block and len(piece.text) <= 4001 for piece in pieces[1:])
+    assert all(len(piece.text) <= 4001 for piece in pieces)
 
 
 def test_too_much_text_is_refused_without_reading_on():
@@ -119,9 +81,10 @@ def test_choosing_a_triple_lights_its_own_document_whatever_comes_before(offline
 def test_markup_stays_text(offline, graph):
     page = offline(stated([(MARKUP, MARKUP, "林雨")], source=MARKUP))
     page.get_by_role("radio").check()
-    page.locator(".filter select").select_option(index=1)
+    page.get_by_label("筛选关系").select_option(index=1)
+    page.get_by_label("筛选实体").select_option(index=1)
     assert page.locator("img").count() == 0
-    assert page.locator(".source h4").text_content() == page.locator(".entity").first.text_content() == MARKUP
+    assert page.locator(".source h4").text_content() == page.locator(".rows .entity").first.text_content() == MARKUP
     assert graph(page, "cy.nodes().map(node => node.data('name'))") == [MARKUP, "林雨"]
 
 
@@ -152,29 +115,100 @@ def test_the_graph_can_be_clicked_dragged_zoomed_and_filtered(offline, graph):
     page.mouse.wheel(0, 200)
     page.wait_for_function("zoom => document.querySelector('.canvas')._cyreg.cy.zoom() < zoom", arg=zoom * 1.68)
 
-    page.locator(".filter select").select_option("配偶")
+    page.get_by_label("筛选关系").select_option("配偶")
     assert graph(page, "cy.nodes().map(node => node.data('name'))") == ["林雨", "陈山"]
-    assert page.locator("tbody:visible").count() == 1
+    assert rows(page) == ["林雨-配偶-陈山"]
+
+    page.get_by_text("取消筛选").click()
+    page.set_viewport_size({"width": 380, "height": 700})
+    page.wait_for_function(
+        """() => { const { cy } = document.querySelector('.canvas')._cyreg, box = cy.nodes().renderedBoundingBox();
+        return cy.width() < 380 && box.x1 >= 0 && box.x2 <= cy.width(); }"""
+    )
 
 
-@pytest.mark.parametrize("joined", [0.8, 1.0])
-def test_no_name_covers_another_among_200_nodes(offline, graph, joined):
-    page = offline(stated(network(201, joined)))
+def test_no_name_covers_another_among_200_nodes(offline, graph):
+    page = offline(stated(network(205, 0.9)))
+    while page.get_by_text("多画一些").is_visible():
+        page.get_by_text("多画一些").click()
     boxes = graph(page, "cy.nodes().map(node => node.boundingBox())")
     assert len(boxes) >= 200
     apart = lambda a, b: a["x2"] <= b["x1"] or b["x2"] <= a["x1"] or a["y2"] <= b["y1"] or b["y2"] <= a["y1"]  # noqa: E731
     assert all(apart(a, b) for a, b in combinations(boxes, 2))
     page.get_by_role("radio").last.check()
-    assert graph(page, "cy.zoom()") >= 0.8
+    assert graph(page, "cy.zoom()") >= 0.6
 
 
-def test_a_graph_too_large_to_draw_says_so_and_still_shows_any_chosen_triple(offline, graph):
+def test_a_large_graph_opens_readable_grows_from_a_node_and_shows_any_chosen_triple(offline, graph):
     page = offline(stated([*network(700, 0.9), ("林雨", "师从", "陈山")]))
-    assert page.locator(".partial").is_visible()
-    assert graph(page, "[cy.nodes().length <= 400, cy.edges('[relation = \"师从\"]').length]") == [True, 0]
-    page.get_by_label("林雨-师从-陈山").check()
+    expect(page.locator(".graph .partial")).to_be_visible()
+    opened = graph(page, "cy.nodes().length")
+    assert opened <= 30 and graph(page, "cy.zoom()") >= 0.6
+    at = graph(page, "cy.nodes('[label *= \"+\"]')[0].renderedPosition()")
+    page.locator(".canvas").click(position=at)
+    expect(page.locator(".about")).to_be_visible()
+    assert graph(page, "cy.nodes().length") > opened
+
+    page.get_by_text("回到全部").click()
+    page.get_by_role("radio").first.check()
+    page.keyboard.press("ArrowUp")
     assert graph(page, "cy.nodes('.lit').map(node => node.data('name'))") == ["林雨", "陈山"]
-    expect(page.locator(".argument").last).to_be_in_viewport()
+    for part in (".argument >> nth=-1", ".chosen", ".canvas"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_search_and_the_filters_narrow_the_table(offline):
+    document, triples = stated([("林雨", "配偶", "陳山"), ("林雨", "父亲", "林海"), ("周远", "出生地", "杭州")])
+    triples[2] = replace(triples[2], object=replace(triples[2].object, type="地点"), score=0.6)
+    page, every = offline((document, triples)), list(map(str, triples))
+    for name, value, kept in [
+        ("搜索名称", "林", every[:2]),
+        ("搜索名称", "陈山 林", every[:1]),
+        ("搜索名称", "无", []),
+        ("最低得分", "0.7", every[:2]),
+    ]:
+        page.get_by_label(name).fill(value)
+        assert rows(page) == kept
+        page.get_by_text("取消筛选").click()
+    for name, label, kept in [("筛选类型", "地点（1）", every[2:]), ("筛选实体", "林海（1）", every[1:2])]:
+        page.get_by_label(name).select_option(label=label)
+        assert rows(page) == kept
+        page.get_by_text("取消筛选").click()
+    assert rows(page) == every
+
+
+def test_choosing_an_entity_anywhere_gives_its_triples_under_all_its_names(offline, graph):
+    document, triples = stated(
+        [("云河科技有限公司", "创始人", "林雨"), ("周远", "父亲", "周海"), ("云河科技", "董事长", "陈山")]
+    )
+    triples[::2] = [replace(triple, subject=replace(triple.subject, type="机构")) for triple in triples[::2]]
+    page = offline((document, triples))
+    page.get_by_label("搜索名称").fill("陈山")
+    node = "cy.nodes('[name = \"云河科技有限公司\"]').renderedPosition()"
+    for choose in (
+        page.locator(".rows .entity").first.click,
+        page.locator(".mention").get_by_text("云河科技", exact=True).click,
+        lambda: page.locator(".canvas").click(position=graph(page, node)),
+    ):
+        choose()
+        expect(page.locator(".quote:visible")).to_have_text([triple.evidence.text for triple in triples[::2]])
+        page.get_by_text("回到全部").click()
+
+
+def test_a_table_is_shown_as_a_table_with_the_header_that_was_used(offline):
+    text = "一、股东\n股东名称\t持股比例\n林雨\t30%\n陈山\t20%\n完。"
+    _, (triple,) = stated([("林雨", "持股", "30%")])
+
+    def at(word):
+        return {"text": word, "start": text.index(word), "end": text.index(word) + len(word)}
+
+    evidence = replace(triple.evidence, **at("林雨\t30%"), context=(Context("header", **at("股东名称\t持股比例")),))
+    ends = {"subject": replace(triple.subject, **at("林雨")), "object": replace(triple.object, **at("30%"))}
+    page = offline((Document(text), [replace(triple, **ends, evidence=evidence)]))
+    fact(page, "林雨-持股-30%").check()
+    assert page.locator(".passage th").all_text_contents() == ["股东名称", "持股比例"]
+    assert page.locator(".passage :is(th, td) .evidence").all_text_contents() == ["股东名称", "持股比例", "林雨", "30%"]
+    expect(page.locator(".chosen .quote")).to_contain_text("表头：股东名称")
 
 
 def test_the_command_line_writes_a_file_that_works_offline(visit, graph, tmp_path):
@@ -194,5 +228,5 @@ def test_what_has_ended_is_drawn_apart_from_what_goes_on(offline, graph):
     page = offline((document, [replace(triple, qualifiers=said) for triple, said in zip(triples, sets, strict=True)]))
     labels = graph(page, "cy.edges().map(edge => edge.data('label'))")
     assert labels == ["曾任职于（工程师）", "任职于（总裁）", "曾任董事长", "前配偶"]
-    notes = page.locator(".triples small").all_text_contents()
+    notes = page.locator(".rows small").all_text_contents()
     assert notes == ["职务：工程师", "始于：2001年", "止于：2005年", "曾任", "职务：总裁", "曾任", "关系已结束"]

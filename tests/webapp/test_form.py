@@ -3,13 +3,19 @@
 import html
 import json
 import re
+from dataclasses import replace
 from io import BytesIO
+from typing import get_args
 
 import pytest
+from browsing import saved, stated
 from zhrel_webapp import limits, results
-from zhrel_webapp.page import DOWNLOADS
+from zhrel_webapp.downloads import DOWNLOADS
+from zhrel_webapp.problems import in_chinese
 from zhrel_webapp.samples import SAMPLES
+from zhrel_webapp.work import Reviewed, Work
 
+from zhrel.reading.errors import Kind, ReadError
 from zhrel.records import Document
 from zhrel.writing.formats import FORMATS
 
@@ -51,12 +57,12 @@ def test_a_download_has_the_triples_of_the_api_at_the_offsets_of_the_text_as_typ
     page = client.post("/", data={"text": text.replace("\n", "\r\n"), "threshold": "0.2"})
     lines = client.get(next(link for link in links(page, "download") if link.endswith("jsonl"))).text.splitlines()
     triples = client.post("/api/extract", json={"text": text, "threshold": 0.2}).json["triples"]
-    assert list(map(json.loads, lines)) == triples
+    assert list(map(json.loads, lines)) == [triple | {"digest": Document(text).digest()} for triple in triples]
 
 
 def test_a_table_is_read_from_the_column_and_in_the_encoding_chosen(client):
     form = {"file": (BytesIO(TABLE), "表.CSV"), "text_column": "摘要", "encoding": "gb18030"}
-    assert "叶莉-配偶-姚明" in client.post("/", data=form).text
+    assert len(links(client.post("/", data=form), "why")) == 1
 
 
 @pytest.mark.parametrize(
@@ -66,8 +72,8 @@ def test_a_table_is_read_from_the_column_and_in_the_encoding_chosen(client):
         ({"threshold": "nan"}, None, 400, "阈值"),
         ({"text": "字" * (limits.MAX_CHARACTERS + 1)}, None, 413, "文本太长"),
         ({}, (b"GIF89a" + bytes(64), "a.gif"), 400, "图片"),
-        ({"text_column": "正文"}, (TABLE, "a.csv"), 400, "标题、摘要"),
-        ({"subject_column": "姓名"}, (TABLE, "a.csv"), 400, "标题、摘要"),
+        ({"text_column": "正文"}, (TABLE, "a.csv"), 400, "没有叫“正文”的列。请选择正文列"),
+        ({"subject_column": "姓名"}, (TABLE, "a.csv"), 400, "请选择主体列"),
         ({"encoding": "none"}, (TABLE, "a.txt"), 400, "编码"),
         ({}, (b"{\n", "a.jsonl"), 400, "记录"),
         ({}, (b"a " * limits.MAX_CHARACTERS, "a.txt"), 413, "文本太长"),
@@ -85,10 +91,51 @@ def test_an_error_is_in_plain_words_and_keeps_the_text(client, fields, upload, s
 
 def test_a_bad_record_is_named_and_the_rest_are_read(client):
     lines = f'{{"text": "{SENTENCE}"}}\n{{"text": 1}}\n'.encode()
-    page = client.post("/", data={"file": (BytesIO(lines), "a.jsonl")}).text
-    assert "叶莉-配偶-姚明" in page
-    assert "1 处没有读到" in page
-    assert "line 2" in page
+    page = client.post("/", data={"file": (BytesIO(lines), "a.jsonl")})
+    assert len(links(page, "why")) == 1
+    assert "1 处没有读到" in page.text
+    assert "a.jsonl 第 2 行" in page.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "去掉密码"),
+        ("a.mp3", b"\xff\xfb\x90\0", "转写成文字稿"),
+        ("a.pptx", b"PK\x03\x04", "导出为 PDF"),
+        ("a.txt", b"PK\x03\x04", "改回原来的扩展名"),
+        ("a.docx", SENTENCE.encode(), "改回原来的"),
+        ("a.csv", f"编号,正文\n1,{SENTENCE},明天见。\n".encode(), "第 2 行：单元格比表头多"),
+        ("a.jsonl", b'{"subject": 1, "relation": "x", "object": 2}', "第 1 行：这不是一条完整的三元组"),
+    ],
+    ids=["locked", "sound", "slides", "misnamed", "not Word", "row", "triple"],
+)
+def test_a_file_that_cannot_be_read_gets_its_cause_and_remedy_in_chinese(client, name, content, words):
+    message = problem(client.post("/", data={"file": (BytesIO(content), name)}))
+    assert name in message and words in message and "--" not in message
+
+
+@pytest.mark.parametrize("kind", get_args(Kind))
+def test_no_kind_of_error_shows_its_english(kind):
+    facts = {"option": "--text-column", "missing": None, "choices": []} if kind == "column" else {}
+    assert "English" not in in_chinese(ReadError("English", kind, **facts)).message
+
+
+def test_saved_triples_open_and_download_as_they_were(client):
+    _, triples = stated([("𠮷田", "父亲", "周远"), ("林雨", "配偶", "陈山")], preface="字" * 10**6, source="a.txt")
+    edited = replace(triples[1], evidence=replace(triples[1].evidence, text="林雨嫁给了陈山，真的。"))
+    lines = saved([*triples, replace(edited, evidence=replace(edited.evidence, end=edited.evidence.start + 11))])
+    page = client.post("/", data={"file": (BytesIO(lines.encode()), "a.jsonl")})
+    again = client.get(next(link for link in links(page, "download") if link.endswith("jsonl"))).text
+    assert list(map(json.loads, again.splitlines())) == list(map(json.loads, lines.splitlines()))
+    assert {client.get(link).status_code for link in links(page, "why")} == {200}
+
+
+@pytest.mark.parametrize("work", [[], {}, {"documents": [{"document": {"text": ""}, "triples": [{}]}]}])
+def test_work_of_another_shape_is_refused(client, work):
+    assert {client.post(path, json=work).status_code for path in ("/draw", "/entities", "/why", "/download/csv")} == {
+        400
+    }
 
 
 def test_an_empty_form_asks_for_text(client):
@@ -105,7 +152,7 @@ def test_addresses_that_lead_nowhere(client):
 @pytest.mark.parametrize(("limit", "value"), [("MAX_RESULTS", 2), ("MAX_SIZE", 25_000)])
 def test_the_result_least_recently_used_is_forgotten(monkeypatch, limit, value):
     monkeypatch.setattr(results, limit, value)
-    kept, result = results.Results(), [(Document("字" * 10_000), [])]
+    kept, result = results.Results(), Work([Reviewed(Document("字" * 10_000), [])])
     first, second = kept.keep(result), kept.keep(result)
     kept.get(first)
     third = kept.keep(result)
@@ -116,12 +163,13 @@ def test_the_result_least_recently_used_is_forgotten(monkeypatch, limit, value):
 
 def test_why_says_which_post_has_ended(client):
     answer = client.post("/", data={"text": "王强曾任华为公司工程师。王强现任华为公司总裁。"})
-    headings = [re.search('id="why-title">.*', client.get(link).text)[0] for link in links(answer, "why")]
+    headings = [re.search('id="why-title".*', client.get(link).text)[0] for link in links(answer, "why")]
     assert ["曾任" in heading for heading in headings] == [True, False]
 
 
 def test_text_with_no_chinese_gets_a_notice(client):
-    assert "没有中文" in client.post("/", data={"text": "It rains."}).text
+    page = client.post("/", data={"text": "It rains."}).text
+    assert "只能处理中文" in page and "再试一次" not in page
     assert "没有中文" not in client.post("/", data={"text": SENTENCE}).text
     answer = client.post("/api/extract", json={"text": "It rains."}).json
     assert answer["triples"] == [] and "no Chinese" in answer["notice"]

@@ -1,140 +1,113 @@
-// Sends the form and follows links without leaving the page. The server draws the answers, and escapes them.
-"use strict";
+// The page's work: what the form holds, its result and the corrections. Each entry of the history has its own.
 
-const form = document.querySelector("form");
-const { text, file } = form.elements;
-const outcome = document.getElementById("outcome");
-const problem = document.getElementById("problem");
-const progress = document.getElementById("progress");
-const picked = form.querySelector(".picked");
-const dialog = document.querySelector("dialog");
-let running = null;
+import { documentKeys, stepsFor } from "./corrections.js";
+import { dropFiles, extract, fillForm, form, readForm } from "./form.js";
+import { resultIn, Review } from "./review.js";
+import { ask, asPage, complain, posting, token } from "./server.js";
+import * as store from "./store.js";
 
-function complain(...lines) {
-  problem.replaceChildren(...lines);
-  problem.scrollIntoView({ block: "nearest" });
+const [outcome, welcome, stale] = ["outcome", "welcome", "stale"].map((id) => document.getElementById(id));
+let work = { id: null, log: [] };
+let review = null;
+
+function keep(parts) {
+  const { id, form: typed, result, log } = Object.assign(work, parts);
+  const about = {
+    id, time: Date.now(), title: (result?.asked ?? typed)?.title, corrections: log.length,
+    documents: result ? documentKeys(result) : [], threshold: result?.asked.options.threshold,
+  };
+  return store.save(id, { ...parts, about });
 }
 
-const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
-
-/** What `read` makes of a good answer. Otherwise null, with the reason shown. */
-async function ask(address, read, options = {}) {
-  problem.replaceChildren();
-  try {
-    const response = await fetch(address, options);
-    if (response.ok) return await read(response);
-    complain(...((await parse(response)).getElementById("problem")?.childNodes ?? [`请求没有成功（${response.status}）。`]));
-  } catch (error) {
-    // A browser also fails like this when the chosen file has been saved again since it was chosen.
-    const orFile = options.body && file.files.length ? "如果文件在选好之后改动过，请重新选择它。" : "";
-    if (error.name !== "AbortError") complain(`连不上 zhrel，请确认它还在运行，然后再试一次。${orFile}`);
-  }
-  return null;
+function markStale() {
+  const now = readForm(), then = work.result?.asked;
+  const input = ({ text, files }) => files ?? text, how = ({ options }) => JSON.stringify(options);
+  stale.hidden = !review || (how(now) === how(then) && (input(now) === input(then) || !input(now).trim()));
+  stale.textContent = stale.hidden ? "" : `下面还是上一次的结果，来自“${then.title}”。文本、文件或选项已经变了，点“抽取关系”才会更新。`;
 }
 
-function showFile() {
-  picked.hidden = file.files.length === 0;
-  picked.firstElementChild.textContent = file.files[0]?.name ?? "";
-}
-
-function dropFile() {
-  file.value = "";
-  showFile();
-}
-
-async function extract() {
-  if (file.files[0]?.size > Number(file.dataset.limit)) return complain(file.dataset.tooLarge);
-  running?.abort();
-  const mine = (running = new AbortController());
-  const seconds = progress.querySelector(".seconds"), began = Date.now();
-  seconds.textContent = "";
-  // A quick answer comes before the bar, so that the page does not jump.
-  const clock = setInterval(() => {
-    progress.hidden = false;
-    seconds.textContent = `已用 ${Math.floor((Date.now() - began) / 1000)} 秒`;
-  }, 250);
-  outcome.setAttribute("aria-busy", "true");
-  const page = await ask(form.action, parse, { method: "POST", body: new FormData(form), signal: mine.signal });
-  clearInterval(clock);
-  if (running !== mine) return;
-  progress.hidden = true;
-  outcome.removeAttribute("aria-busy");
-  if (mine.signal.aborted) return;
-  // After a failure, the last text's results would pass for this one's.
-  releaseFindings();
+/** Shows the work's result, as the server has drawn it in `page`. */
+function present(page) {
+  review?.release();
   outcome.replaceChildren(...(page?.getElementById("outcome").childNodes ?? []));
-  releaseFindings = page ? showFindings(outcome.querySelector(".findings")) : () => {};
-  outcome.querySelector("h2")?.focus();
+  if (welcome) welcome.hidden = Boolean(page);
+  review = page && new Review(outcome, work.result, work.log, (log) => keep({ log }));
+  markStale();
 }
 
-async function explain(link) {
-  const page = await ask(link.href, parse);
+async function listEarlier() {
+  const earlier = (await store.list()).filter(({ id, title }) => title && id !== work.id), list = welcome?.querySelector(".earlier");
+  if (!list) return;
+  list.hidden = earlier.length === 0;
+  list.lastElementChild.replaceChildren(...earlier.map(({ id, title, time, corrections }) => element("li", {},
+    element("button", { type: "button", className: "link", onclick: () => (history.pushState({ id }, ""), restore()) }, title),
+    element("span", { className: "hint" }, `${new Date(time).toLocaleString("zh-CN")}${corrections ? ` · ${corrections} 处修正` : ""}`))));
+}
+
+/** Shows the work of the present entry of the history. What the user types meanwhile stays. */
+async function restore() {
+  const mine = (work = { id: history.state.id, log: [] }), kept = await store.load(mine.id);
+  if (work !== mine) return;
+  if (!mine.form) fillForm(kept.form);
+  Object.assign(mine, { ...kept, ...mine, log: kept.log ?? [] });
+  complain();
+  listEarlier();
+  const page = mine.result && (await ask("draw", posting(mine.result), asPage));
+  if (work !== mine) return;
+  if (page) mine.result = { ...resultIn(page), asked: mine.result.asked };
+  present(page ?? null);
+}
+
+async function submit() {
+  const asked = readForm();
+  outcome.ariaBusy = "true";
+  const page = await extract();
+  outcome.ariaBusy = null;
   if (!page) return;
-  dialog.lastElementChild.replaceChildren(page.querySelector(".explanation"));
-  dialog.showModal();
-  dialog.querySelector(".word.object")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const result = { ...resultIn(page), asked }, keys = new Set(documentKeys(result));
+  // A document that comes again brings its corrections.
+  const known = (await store.list()).filter((about) => about.documents.some((key) => keys.has(key)));
+  const last = known.find(({ id }) => id === work.id) ?? known[0];
+  const { log: earlier = [] } = last ? await store.load(last.id, ["log"]) : {};
+  const log = stepsFor(result, earlier, last?.threshold === asked.options.threshold);
+
+  const again = work.result && log.length === work.log.length && String(documentKeys(work.result)) === String([...keys]);
+  if (work.result && !again) {
+    // Back leads to the last result, and to the form that gave it.
+    keep({ form: work.result.asked });
+    history.pushState({ id: token() }, "");
+  }
+  work = { id: history.state.id };
+  keep({ form: readForm(), result, log }).then(store.prune);
+  present(page);
+  outcome.querySelector("h2").focus();
+  if (log.length) say(`沿用了之前的 ${log.length} 处修正。`);
 }
 
-async function download(link) {
-  link.closest("details").open = false;
-  link.closest("details").querySelector("summary").focus();
-  const blob = await ask(link.href, (response) => response.blob());
-  if (!blob) return;
-  const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement("a"), { href, download: link.dataset.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+async function clear() {
+  const all = await Promise.all((await store.list()).map(async ({ id }) => [id, await store.load(id)]));
+  await store.clear();
+  await restore();
+  const undo = async () => {
+    await Promise.all(all.map(([id, parts]) => store.save(id, parts)));
+    await restore();
+    say("已恢复。");
+  };
+  say("已清除这个浏览器里的全部文本、结果和修正。", element("button", { type: "button", className: "link", onclick: undo }, "撤销清除"));
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (event.submitter?.name === "sample") {
-    text.value = event.submitter.dataset.text;
-    dropFile();
-  }
-  extract();
+  (event.submitter?.matches(".clear") ? clear : submit)();
 });
-text.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) form.requestSubmit();
+form.addEventListener("input", () => {
+  keep({ form: readForm() });
+  markStale();
 });
-progress.querySelector("button").addEventListener("click", () => running.abort());
-
-// The form reads whichever came last, the text or the file.
-text.addEventListener("input", dropFile);
-picked.querySelector("button").addEventListener("click", () => {
-  dropFile();
-  text.focus();
-});
-file.addEventListener("change", () => {
-  showFile();
-  if (file.files.length) form.requestSubmit();
-});
-document.addEventListener("dragover", (event) => {
-  if (!event.dataTransfer.types.includes("Files")) return;
-  event.preventDefault();
-  document.body.classList.add("dragging");
-});
-document.addEventListener("dragleave", () => document.body.classList.remove("dragging"));
-document.addEventListener("drop", (event) => {
-  document.body.classList.remove("dragging");
-  const { files } = event.dataTransfer;
-  if (files.length === 0) return;
-  event.preventDefault();
-  if (files.length > 1) return complain("一次只能读一个文件。要处理整个文件夹，请用命令行 zhrel extract。");
-  file.files = files;
-  file.dispatchEvent(new Event("change"));
-});
-
-outcome.addEventListener("click", (event) => {
-  const link = event.target.closest("a");
-  if (link && !event.ctrlKey && !event.metaKey) {
-    event.preventDefault();
-    (link.dataset.name ? download : explain)(link);
-  } else if (event.target.matches(".try-open")) {
-    form.elements.open.checked = true;
-    form.requestSubmit();
-  }
-});
-dialog.addEventListener("click", ({ target }) => (target === dialog || target.matches(".close")) && dialog.close());
+addEventListener("popstate", () => restore());
+// After Back, the text on the screen is what the form reads.
+addEventListener("pageshow", ({ persisted }) => persisted && readForm().text.trim() && dropFiles());
+store.changes.onmessage = ({ data: id }) => (id === null || id === work.id) && restore();
 
 document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
@@ -145,4 +118,9 @@ document.addEventListener("keydown", ({ key, target }) => {
   menu.open = false;
   menu.querySelector("summary").focus();
 });
-showFile();
+
+if (history.state?.id) restore();
+else {
+  history.replaceState({ id: (work.id = token()) }, "");
+  listEarlier();
+}

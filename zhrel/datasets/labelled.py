@@ -137,5 +137,8 @@ def schema_of(rows: Iterable[Labelled]) -> Schema:
                 if span in kinds:
                     side.add(kinds[span])
     # An end that its sentences always leave out may be of any type.
-    relations = (Relation(name, tuple(sorted(first or types)), tuple(sorted(second or types))) for name, (first, second) in ends.items())
+    relations = (
+        Relation(name, tuple(sorted(first or types)), tuple(sorted(second or types)))
+        for name, (first, second) in ends.items()
+    )
     return Schema(tuple(sorted(types)), tuple(sorted(relations, key=lambda relation: relation.name)))

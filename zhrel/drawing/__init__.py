@@ -4,4 +4,12 @@ from pathlib import Path
 
 STATIC = Path(__file__).parent / "static"
 TEMPLATES = Path(__file__).parent / "templates"
-SCRIPTS = ("vendor/cytoscape.min.js", "layout.js", "graph.js", "findings.js")
+SCRIPTS = (
+    "vendor/cytoscape.min.js",
+    *(
+        f"{name}.js"
+        for name in ("wording", "entities", "filters", "text", "table", "layout", "growth", "graph", "findings")
+    ),
+)
+JSON_STYLE = {"ensure_ascii": False, "separators": (",", ":")}
+"""Of the data inside a page. Jinja would also sort the keys, and with them a triple's qualifiers."""

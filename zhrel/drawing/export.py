@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from jinja2 import Environment, FileSystemLoader
 
-from zhrel.drawing import SCRIPTS, STATIC, TEMPLATES
+from zhrel.drawing import JSON_STYLE, SCRIPTS, STATIC, TEMPLATES
 from zhrel.drawing.view import Annotated, build_view
 from zhrel.errors import InputError
 from zhrel.graph.identity import Identity
@@ -18,12 +18,12 @@ MAX_CHARACTERS = 2_000_000
 
 def render_html(results: Iterable[tuple[Document, Sequence[Triple]]], identity: Identity) -> str:
     """The page for some documents and their triples. `identity` decides which ends are one node."""
-    documents = list(_within_limit(results))
-    view = build_view(documents, identity.among(triple for found in documents for triple in found.triples).node)
+    view = build_view(list(_within_limit(results)), identity)
     style = _read("findings.css")
-    script = "\n".join(map(_read, SCRIPTS))
+    script = "\n".join([*map(_read, SCRIPTS), 'showAsFound(document.querySelector(".findings"));'])
     policy = f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:"
     environment = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True)
+    environment.policies["json.dumps_kwargs"] = JSON_STYLE
     return environment.get_template("drawing/export.html").render(view=view, style=style, script=script, policy=policy)
 
 

@@ -1,102 +1,105 @@
-"""What the template `drawing/findings.html` shows."""
+"""What the template `drawing/findings.html` shows, and the data that its scripts read."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from zhrel.drawing.highlights import Piece, cut
-from zhrel.drawing.wording import notes, relation_label
-from zhrel.graph.identity import has_nameless_end
+from zhrel.drawing.highlights import Section, sections
+from zhrel.drawing.wording import CONTEXTS, QUALIFIERS, notes, place_label
+from zhrel.graph.identity import Identity, has_nameless_end
+from zhrel.graph.keys import name_key
 from zhrel.records import Document
 from zhrel.triples import Argument, Triple
-
-NodeOf = Callable[[Triple, Argument], tuple[str, str]]
-"""Gives the id and the name of the graph's node for one end of a triple."""
 
 _USUAL_TYPES = ("人物", "机构", "地点", "作品", "日期", "数量", "其他")
 _SPARE_COLOURS = 3
 
 
-class Annotated(NamedTuple):
+@dataclass(frozen=True)
+class Annotated:
     """A document with all that was found in it."""
 
     document: Document
     triples: Sequence[Triple]
     mentions: Sequence[Argument] = ()
 
+    @property
+    def title(self) -> str:
+        return " · ".join(dict.fromkeys(filter(None, (self.document.source, self.document.id))))
 
-@dataclass(frozen=True, slots=True)
-class Passage:
-    title: str
-    pieces: list[Piece]
+    @property
+    def coloured(self) -> list[Argument]:
+        return [*self.mentions, *(end for triple in self.triples for end in (triple.subject, triple.object))]
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    triple: Triple
-    passage: int
-    edge: str
+    """A triple of the plain table, which shows where scripts are off."""
 
-    @property
-    def notes(self) -> list[str]:
-        return notes(self.triple)
+    triple: Triple
+    notes: list[str]
+    place: str
 
 
 @dataclass(frozen=True, slots=True)
 class View:
-    passages: list[Passage]
+    passages: list[tuple[str, list[Section]]]
+    """Each document's title and text."""
     rows: list[Row]
     colours: dict[str, int]
     """Each entity type that occurs, and its colour in `findings.css`."""
-    relations: list[tuple[str, int]]
-    """With their numbers of triples, the commonest first."""
-    graph: dict[str, list[dict[str, Any]]]
-    """Nodes and edges, as `graph.js` reads them."""
-
-    @property
-    def long(self) -> bool:
-        """Whether a browser would be slow to lay out all of it."""
-        return len(self.rows) + sum(len(passage.pieces) for passage in self.passages) > 3000
+    long: bool
+    """Whether a browser would be slow to lay out all the text."""
+    data: dict[str, Any]
 
 
-def build_view(documents: Iterable[Annotated], node_of: NodeOf) -> View:
-    passages: list[Passage] = []
-    rows: list[Row] = []
-    nodes: dict[str, dict[str, Any]] = {}
-    edges: dict[tuple[str, ...], dict[str, Any]] = {}
-
-    def node(triple: Triple, end: Argument) -> str:
-        key, name = node_of(triple, end)
-        return str(nodes.setdefault(key, {"id": f"n{len(nodes)}", "name": name, "type": end.type})["id"])
-
-    for document, triples, mentions in documents:
-        for triple in triples:
-            if has_nameless_end(triple):
-                rows.append(Row(triple, len(passages), ""))
-                continue
-            source, target = node(triple, triple.subject), node(triple, triple.object)
-            ends = sorted((source, target)) if triple.symmetric else (source, target)
-            fields = {"source": source, "target": target, "relation": triple.relation, "symmetric": triple.symmetric}
-            # A post that has ended is drawn apart from one that goes on.
-            label = relation_label(triple)
-            edge = edges.setdefault((label, *ends), {"id": f"e{len(edges)}", "wording": label, "titles": [], **fields})
-            if (title := triple.qualifiers.get("title")) and title not in edge["titles"]:
-                edge["titles"].append(title)
-            rows.append(Row(triple, len(passages), edge["id"]))
-        passages.append(Passage(_title(document), cut(document.text, triples, mentions)))
-
-    types = [piece.type for passage in passages for piece in passage.pieces if piece.type is not None]
-    colours = _colours([*types, *(node["type"] for node in nodes.values())])
-    graph = {
-        "nodes": [{**node, "colour": colours[node["type"]]} for node in nodes.values()],
-        "edges": list(edges.values()),
+def build_view(documents: Sequence[Annotated], identity: Identity) -> View:
+    triples = [triple for found in documents for triple in found.triples]
+    colours = _colours(mention.type for found in documents for mention in found.coloured)
+    places = {t.evidence.place for t in triples} | {name for found in documents for _, name in found.document.places}
+    data = {
+        "documents": [
+            {
+                "title": found.title,
+                "triples": [triple.to_dict() for triple in found.triples],
+                "mentions": [mention.to_dict() for mention in found.mentions],
+            }
+            for found in documents
+        ],
+        "entities": entity_table(documents, identity),
+        "colours": {name: index for index, name in enumerate(_USUAL_TYPES)} | colours,
+        "qualifiers": QUALIFIERS,
+        "contexts": CONTEXTS,
+        "places": {place: place_label(place) for place in sorted(places)},
     }
-    return View(passages, rows, colours, Counter(row.triple.relation for row in rows).most_common(), graph)
+    return View(
+        [(found.title, list(sections(found.document, found.coloured))) for found in documents],
+        [Row(triple, notes(triple), place_label(triple.evidence.place)) for triple in triples],
+        colours,
+        sum(len(found.document.text) + 50 for found in documents) > 20_000,
+        data,
+    )
 
 
-def _title(document: Document) -> str:
-    return " · ".join(dict.fromkeys(filter(None, (document.source, document.id))))
+def entity_table(documents: Sequence[Annotated], identity: Identity) -> dict[str, Any]:
+    """The node that each document means by each name, as `entities.js` reads it."""
+    entities = identity.among(triple for found in documents for triple in found.triples)
+    nodes: dict[str, dict[str, str]] = {}
+    ends: dict[tuple[int, str, str, str], str] = {}
+    labels: dict[int, str] = {}
+    nameless: dict[str, None] = {}
+    for index, found in enumerate(documents):
+        for triple in found.triples:
+            if has_nameless_end(triple):
+                nameless[str(triple)] = None
+                continue
+            for end in (triple.subject, triple.object):
+                if (use := (index, end.type, end.name, end.full_name)) not in ends:
+                    key, name = entities.node(triple, end)
+                    nodes.setdefault(key, {"id": key, "name": name, "type": end.type, "plain": name_key(name)})
+                    ends[use], labels[index] = key, entities.document_label(triple)
+    uses = [[*use, key] for use, key in ends.items()]
+    return {"nodes": list(nodes.values()), "uses": uses, "labels": labels, "nameless": list(nameless)}
 
 
 def _colours(types: Iterable[str]) -> dict[str, int]:

@@ -3,7 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from copy import copy
 from functools import cached_property
+from itertools import chain
 
 from zhrel.arguments import names
 from zhrel.errors import InputError
@@ -25,6 +27,8 @@ def has_nameless_end(triple: Triple) -> bool:
 class Identity:
     """The user's options. `aliases` is a file, or a mapping from an alias to its main name."""
 
+    unseen: Collection[Triple] = ()
+
     def __init__(self, aliases: Aliases | None = None, per_document: Collection[str] = (), merge: str = "auto") -> None:
         if merge not in ("auto", "exact"):
             raise InputError(f"unknown way to merge {merge!r}; choose auto or exact")
@@ -33,6 +37,12 @@ class Identity:
             names(per_document, "per_document"),
             merge == "exact",
         )
+
+    def knowing(self, unseen: Collection[Triple]) -> "Identity":
+        """One for which these triples also decide who is who, though they stay out of the graph."""
+        identity = copy(self)
+        identity.unseen = unseen
+        return identity
 
     def among(self, triples: Iterable[Triple]) -> "Entities":
         return Entities(triples, self)
@@ -43,7 +53,7 @@ class Entities:
 
     def __init__(self, triples: Iterable[Triple], identity: Identity) -> None:
         found: dict[tuple[str, str, str], list[Triple]] = defaultdict(list)
-        for triple in triples:
+        for triple in chain(triples, identity.unseen):
             if not has_nameless_end(triple):
                 found[triple.source, triple.doc, triple.digest].append(triple)
         # Rows may share an id, and then their text tells them apart.
@@ -55,6 +65,13 @@ class Entities:
             self._texts[key] = text = texts.setdefault(own, Text(own, []))
             text.triples += found.pop(key)
         self.resolution = Resolution(texts.values(), identity.rulings, identity.per_document, identity.exact)
+        if unseen := set(map(id, identity.unseen)):
+            for text in texts.values():
+                text.triples = [triple for triple in text.triples if id(triple) not in unseen]
+
+    def document_label(self, triple: Triple) -> str:
+        """What an alias file calls a triple's document."""
+        return self._texts[triple.source, triple.doc, triple.digest].label
 
     def node(self, triple: Triple, end: Argument) -> tuple[str, str]:
         """The id and name of the node at one end of one of the triples."""

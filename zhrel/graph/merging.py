@@ -42,6 +42,7 @@ class Support:
     text: str
     score: float
     qualifiers: Qualifiers
+    corrected: bool = False
 
     def turned(self) -> "Support":
         """As said of the two ends in the other order."""
@@ -57,7 +58,8 @@ class Support:
     def to_dict(self) -> dict[str, str | int]:
         """The place alone, so that the same place is the same item whichever model read it."""
         fields: dict[str, str | int] = {"text": self.text, "source": self.source, "doc": self.doc}
-        return {**fields, "start": self.start, "end": self.end, **({"place": self.place} if self.place else {})}
+        optional: dict[str, str | int] = {"place": self.place, "corrected": self.corrected}
+        return {**fields, "start": self.start, "end": self.end} | {k: v for k, v in optional.items() if v}
 
 
 @dataclass(slots=True)
@@ -120,7 +122,15 @@ def merge(triples: Iterable[Triple], identity: Identity | None = None) -> Graph:
                 edge = graph.edges[key] = Edge(key, subject, triple.relation, obj, triple.symmetric, triple.open, alias)
             qualifiers = tuple(sorted(triple.qualifiers.items()))
             support = Support(
-                triple.source, triple.doc, said.place, said.start, said.end, said.text, triple.score, qualifiers
+                triple.source,
+                triple.doc,
+                said.place,
+                said.start,
+                said.end,
+                said.text,
+                triple.score,
+                qualifiers,
+                triple.corrected,
             )
             edge.evidence.append(support if edge.subject is subject else support.turned())
     for edge in graph.edges.values():

@@ -9,7 +9,7 @@ from zhrel.errors import InputError
 from zhrel.graph.keys import name_key
 from zhrel.reading.aliases import Ruling, read_aliases
 
-Aliases = str | Path | Mapping[str, str]
+Aliases = str | Path | Mapping[str, str] | list[Ruling]
 
 _Scope = tuple[str, str, str]
 """A name's key, a type and a document. The last two are empty for all."""
@@ -55,9 +55,11 @@ def _scopes(key: str, type: str, document: str) -> list[_Scope]:
 
 
 def _given(aliases: Aliases | None) -> Iterable[Ruling]:
+    if isinstance(aliases, list) and all(isinstance(ruling, Ruling) for ruling in aliases):
+        return aliases
     if not isinstance(aliases, Mapping):
         expect(aliases, PATH | None, "a file, or a dict from each alias to its main name, as aliases")
-        return read_aliases(aliases) if aliases else ()
+        return read_aliases(aliases) if aliases and not isinstance(aliases, list) else ()
     for name in (*aliases, *aliases.values()):
         expect(name, str, "aliases that map each alias to its main name, both as a str")
     return (Ruling("aliases", main, alias) for alias, main in aliases.items())

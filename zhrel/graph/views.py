@@ -39,8 +39,10 @@ class Columns:
         self._qualifiers = sorted({*usual, "subjectRole"})
         self._qualifiers += sorted(found.difference(self._qualifiers))
         values = [*(f"{name}_value" for name in VALUED_QUALIFIERS), "object_value", "object_number", "object_unit"]
-        taken = {*FIRST_COLUMNS, *values, "symmetric", "open"}
+        taken = {*FIRST_COLUMNS, *values, "symmetric", "open", "corrected"}
+        self._corrected = any(said.corrected for edge in graph.edges.values() for said in edge.evidence)
         self.names = [*(f"qualifier_{name}" if name in taken else name for name in self._qualifiers), *values]
+        self.names += ["corrected"] * self._corrected
 
     def cells(self, edge: Edge, qualifiers: Qualifiers) -> list[str | float | None]:
         given, own = dict(qualifiers), edge.object.value.to_dict() if edge.object.value else {}
@@ -49,6 +51,7 @@ class Columns:
             *map(given.get, self._qualifiers),
             *(str(value) if isinstance(value, Date) else float(value.number) if value else None for value in values),
             *map(own.get, ("value", "number", "unit")),
+            *["true" if any(said.corrected for said in edge.evidence) else None] * self._corrected,
         ]
 
 

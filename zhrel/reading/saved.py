@@ -45,7 +45,9 @@ def read_triples(file: BinaryIO, source: str, say: Callable[[str], None] = warni
         try:
             last = triple_from(record, last)
         except ValueError as error:
-            raise ReadError(f"{source}, line {number}: {error}", "record", place=f"line {number}") from None
+            raise ReadError(
+                f"{source}, line {number}: {error}", "record", reason="triple", place=f"line {number}"
+            ) from None
         if unknown := record.keys() - known:
             say(f"{source}, line {number}: a triple has no field {', '.join(sorted(unknown))}, so that is left out")
             known |= unknown
@@ -70,7 +72,7 @@ def _records(file: BinaryIO, source: str) -> Iterator[tuple[int, Any]]:
                 message = (
                     f"{source}, line {number}: not valid JSON ({why}); expected what `zhrel extract -f jsonl` writes"
                 )
-                raise ReadError(message, "record", place=f"line {number}") from None
+                raise ReadError(message, "record", reason="triple", place=f"line {number}") from None
             yield number, record
 
 
@@ -101,6 +103,7 @@ def triple_from(record: Any, last: Triple | None = None) -> Triple:
         evidence=last.evidence if last and last.evidence == evidence else evidence,
         alias=_field(record, "alias", False),
         single=_field(record, "single", False),
+        corrected=_field(record, "corrected", False),
         digest=_label(record, "digest", ""),
     )
 

@@ -21,7 +21,8 @@ def one_line(text: str) -> str:
 
 def write_text(results: Iterable[Result], out: BinaryIO) -> None:
     for _, triples in results:
-        out.write("".join(f"{one_line(str(triple))}\n" for triple in triples).encode())
+        lines = (one_line(str(triple)) + "\tcorrected" * triple.corrected for triple in triples)
+        out.write("".join(f"{line}\n" for line in lines).encode())
         out.flush()
 
 

@@ -1,31 +1,14 @@
 // The graph, drawn by Cytoscape on a canvas, where a name can only ever be text.
 "use strict";
 
-const MAX_NODES = 400;
 const MAX_LABEL = 14;
-const LARGE_GRAPH = 40;
+const AREA_OF_A_NODE = 15_000; // square pixels, with its edge and room to be read
+const ALWAYS_WHOLE = 24; // nodes
 const READABLE_ZOOM = 0.9;
 
 function shortened(text) {
   const characters = [...text];
   return characters.length > MAX_LABEL ? characters.slice(0, MAX_LABEL - 1).join("") + "…" : text;
-}
-
-/** As many edges as MAX_NODES allows: `first` and its neighbours, then those of the busiest nodes. */
-function drawable(edges, first) {
-  const degree = new Map();
-  const ends = (edge) => [edge.source, edge.target];
-  for (const end of edges.flatMap(ends)) degree.set(end, (degree.get(end) ?? 0) + 1);
-  if (degree.size <= MAX_NODES) return edges;
-  for (const end of first ? ends(first) : []) degree.set(end, edges.length);
-  const weight = (edge) => degree.get(edge.source) + degree.get(edge.target);
-  const kept = new Set();
-  return edges.toSorted((a, b) => weight(b) - weight(a)).filter((edge) => {
-    const added = ends(edge).filter((end) => !kept.has(end));
-    if (kept.size + added.length > MAX_NODES) return false;
-    for (const end of added) kept.add(end);
-    return true;
-  });
 }
 
 function graphStyle(page) {
@@ -44,6 +27,7 @@ function graphStyle(page) {
       "target-arrow-shape": "triangle", "target-arrow-color": "#aab3c2", "source-arrow-color": "#aab3c2",
     } },
     { selector: "edge[?symmetric]", style: { "source-arrow-shape": "triangle" } },
+    { selector: "edge[?corrected]", style: { "line-style": "dashed" } },
     { selector: ".faded", style: { opacity: 0.65 } },
     { selector: "node.lit", style: { "border-width": 2.5, "font-weight": "bold" } },
     { selector: "edge.lit", style: {
@@ -53,34 +37,33 @@ function graphStyle(page) {
   ];
 }
 
-/** Draws the graph of a `.findings` element. `onEdge` hears the id of a tapped edge, or null for the background. */
-function drawGraph(root, onEdge) {
-  const canvas = root.querySelector(".canvas"), notice = root.querySelector(".partial");
-  const data = JSON.parse(root.querySelector(".graph script").textContent);
-  const page = getComputedStyle(root);
-  const ruler = document.createElement("canvas").getContext("2d");
+/** `onTap` hears of a tapped `{node}` or `{edge}`, or of neither for the background. */
+function drawGraph(card, colours, onTap) {
+  const canvas = card.querySelector(".canvas"), notice = card.querySelector(".partial");
+  const page = getComputedStyle(card);
+  const ruler = element("canvas").getContext("2d");
   ruler.font = `14px ${page.fontFamily}`;
-  const nodes = new Map(data.nodes.map((node) => [node.id, node]));
   const cy = cytoscape({
     container: canvas, style: graphStyle(page), minZoom: 0.08, maxZoom: 3,
     boxSelectionEnabled: false, autounselectify: true,
   });
-  let relation = "";
+  const growth = new Growth();
+  let edges = new Map(), nodes = new Map(), lit = cy.collection();
 
-  function labelled(text, padding = 0) {
-    const label = shortened(text);
-    return { label, width: ruler.measureText(label).width + padding };
+  const labelled = (label, padding = 0) => ({ label, width: ruler.measureText(label).width + padding });
+
+  function nodeData({ id, name, type }) {
+    const [fill, stroke] = ["fill", "stroke"].map((part) => page.getPropertyValue(`--${part}-${own(colours, type) ?? 6}`).trim());
+    const more = growth.hidden(id).length;
+    return { id, name, fill, stroke, ...labelled(shortened(name) + (more ? ` +${more}` : ""), 16) };
   }
 
-  function nodeData({ id, name, colour }) {
-    const swatch = getComputedStyle(root.querySelector(`.legend .colour-${colour}`));
-    const [fill, stroke] = ["--fill", "--stroke"].map((part) => swatch.getPropertyValue(part).trim());
-    return { id, name, fill, stroke, ...labelled(name, 16) };
-  }
-
-  function edgeData(edge) {
-    const name = edge.titles.length ? `${edge.wording}（${edge.titles.join("、")}）` : edge.wording;
-    return { ...edge, name, ...labelled(name) };
+  function edgeData({ id, nodes: [source, target], rows }) {
+    const triples = rows.map((row) => row.triple), [{ relation, symmetric }] = triples;
+    const titles = [...new Set(triples.map((triple) => triple.qualifiers.title).filter(Boolean))];
+    const name = relationLabel(triples[0]) + (titles.length ? `（${titles.join("、")}）` : "");
+    const corrected = triples.some((triple) => triple.corrected);
+    return { id, source: source.id, target: target.id, relation, symmetric, corrected, name, ...labelled(shortened(name)) };
   }
 
   function zoomTo(level) {
@@ -92,39 +75,72 @@ function drawGraph(root, onEdge) {
     if (cy.zoom() > 1.15) zoomTo(1.15);
   }
 
-  function draw(firstEdge) {
-    const wanted = data.edges.filter((edge) => relation === "" || edge.relation === relation);
-    const edges = drawable(wanted, wanted.find((edge) => edge.id === firstEdge));
-    const ids = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
-    notice.hidden = edges.length === wanted.length;
-    notice.textContent = `图太大，只画出 ${wanted.length} 条连线中的 ${edges.length} 条。筛选关系或选中一条三元组，可以看到其余部分。`;
-    canvas.classList.toggle("large", ids.size > LARGE_GRAPH);
-    cy.elements().remove();
-    cy.add({
-      nodes: [...ids].map((id) => ({ data: nodeData(nodes.get(id)) })),
-      edges: edges.map((edge) => ({ data: edgeData(edge) })),
-    });
-    arrange(cy, canvas.clientWidth / canvas.clientHeight);
+  /** Makes the canvas show the open nodes. They stay where they are, unless many are new. */
+  function draw() {
+    const { open } = growth;
+    const inside = [...edges.values()].filter((edge) => edge.nodes.every((node) => open.has(node.id)));
+    const wanted = new Map([...[...open].map((id) => nodeData(nodes.get(id))), ...inside.map(edgeData)].map((data) => [data.id, data]));
+    cy.elements().filter((drawn) => !wanted.has(drawn.id())).remove();
+    cy.batch(() => cy.elements().forEach((drawn) => {
+      const data = wanted.get(drawn.id());
+      if (Object.entries(data).some(([name, value]) => drawn.data(name) !== value)) drawn.data(data);
+      wanted.delete(drawn.id());
+    }));
+    const added = cy.add([...wanted.values()].map((data) => ({ data }))).nodes();
+    notice.hidden = open.size === growth.size;
+    notice.firstChild.textContent = `画出了 ${growth.size} 个实体中的 ${open.size} 个，点带 + 的节点可以展开。`;
+    notice.lastChild.hidden = open.size >= MAX_NODES;
+    if (added.empty()) return;
+    if (added.length <= 2 && added.length < open.size) return squeezeIn(cy, added);
+    arrange(cy, canvas.clientWidth / canvas.clientHeight || 1);
     fit();
   }
 
-  function emphasise(elements) {
-    cy.batch(() => {
-      cy.elements().removeClass("lit faded");
-      if (elements.nonempty()) elements.addClass("lit").absoluteComplement().addClass("faded");
-    });
+  /** Starts again from some nodes, or from the busiest. */
+  function reopen(ids = []) {
+    growth.open = new Set(ids);
+    const readable = Math.max(10, Math.round((canvas.clientWidth * canvas.clientHeight) / AREA_OF_A_NODE));
+    growth.fill(growth.size <= Math.max(ALWAYS_WHOLE, 1.3 * readable) ? growth.size : readable);
   }
 
-  function light(id) {
-    if (!id) return emphasise(cy.collection());
-    if (cy.$id(id).empty()) draw(id);
-    const fact = cy.$id(id).union(cy.$id(id).connectedNodes());
-    emphasise(fact);
-    const box = fact.renderedBoundingBox();
+  function bringIntoView() {
+    const box = lit.renderedBoundingBox();
     const inView = box.x1 >= 0 && box.y1 >= 0 && box.x2 <= cy.width() && box.y2 <= cy.height();
-    if (inView && cy.zoom() >= READABLE_ZOOM * 0.8) return;
-    cy.fit(fact, 24);
+    if (lit.empty() || (inView && cy.zoom() >= READABLE_ZOOM * 0.7)) return;
+    cy.fit(lit, 16);
     if (cy.zoom() > READABLE_ZOOM) zoomTo(READABLE_ZOOM);
+  }
+
+  /**
+   * Lights a row's edge, or else a node's neighbours, and draws them if need be. With `rows`, those are the graph from
+   * now on, and `afresh` opens it anew. `grow` adds neighbours to the node.
+   */
+  function show({ rows, afresh, row, node, grow }) {
+    const wasWhole = growth.open.size === growth.size;
+    if (rows) {
+      edges = edgesOf(rows);
+      nodes = new Map([...edges.values()].flatMap((edge) => edge.nodes.map((end) => [end.id, end])));
+      growth.follow(edges);
+    }
+    const edge = edges.get(row?.edge), centre = growth.has(node?.id) ? node : null;
+    const ids = (edge?.nodes ?? (centre ? [centre] : [])).map((end) => end.id), before = growth.open.size;
+    const far = ids.length > 0 && !ids.some((id) => growth.open.has(id));
+    const small = wasWhole && !afresh && growth.size <= before + GROWTH;
+    const anew = !small && (afresh || far || before === 0 || (grow && before + GROWTH > MAX_NODES));
+    if (anew) reopen(ids);
+    else if (small) growth.fill(growth.size);
+    for (const id of ids) growth.open.add(id);
+    if (centre && grow && !anew) growth.grow(centre.id);
+    if (anew) cy.elements().remove();
+    if (rows || anew || growth.open.size !== before) draw();
+
+    const chosen = cy.$id(edge?.id ?? centre?.id ?? "");
+    lit = edge ? chosen.union(chosen.connectedNodes()) : chosen.closedNeighborhood();
+    cy.batch(() => {
+      cy.elements(".lit").difference(lit).removeClass("lit");
+      lit.addClass("lit").removeClass("faded").absoluteComplement().toggleClass("faded", lit.nonempty());
+    });
+    bringIntoView();
   }
 
   const pan = (x, y) => () => cy.panBy({ x, y });
@@ -138,7 +154,7 @@ function drawGraph(root, onEdge) {
     event.preventDefault();
     keys.get(event.key)();
   });
-  for (const button of root.querySelectorAll(".tools button")) button.addEventListener("click", keys.get(button.dataset.key));
+  for (const button of card.querySelectorAll(".tools button")) button.addEventListener("click", keys.get(button.dataset.key));
 
   // The wheel scrolls the page until the graph has been clicked.
   canvas.addEventListener("click", () => canvas.focus({ preventScroll: true }));
@@ -146,21 +162,20 @@ function drawGraph(root, onEdge) {
     if (document.activeElement !== canvas && !event.ctrlKey) event.stopPropagation();
   }, { capture: true, passive: true });
 
-  cy.on("tap", ({ target }) => {
-    const element = target === cy ? cy.collection() : target;
-    onEdge(element.isEdge() ? element.id() : null);
-    if (element.isNode()) emphasise(element.closedNeighborhood());
+  notice.lastChild.addEventListener("click", () => {
+    growth.fill(4 * growth.open.size);
+    draw();
   });
+  cy.on("tap", ({ target }) => onTap(target === cy ? {} : { node: nodes.get(target.id()), edge: edges.get(target.id()) }));
   cy.on("mouseover", "node, edge", ({ target }) => (canvas.title = target.data("name")));
   cy.on("mouseout", () => canvas.removeAttribute("title"));
 
-  draw();
-  return {
-    light,
-    show(name) {
-      relation = name;
-      draw();
-    },
-    release: () => cy.destroy(),
-  };
+  let width = canvas.clientWidth, height = canvas.clientHeight;
+  const resizing = new ResizeObserver(() => {
+    const changed = canvas.clientWidth !== width || canvas.clientHeight !== height;
+    [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    if (changed) fit();
+  });
+  resizing.observe(canvas);
+  return { show, release: () => (resizing.disconnect(), cy.destroy()) };
 }

@@ -114,3 +114,25 @@ function arrange(cy, aspect) {
   const [{ places }] = [0.9, 1, 1.1, 1.2, 1.35].map((slack) => pack(islands, width * slack)).sort((p, q) => size(p) - size(q));
   islands.forEach(({ elements, x1, y1 }, index) => elements.nodes().shift({ x: places[index].x - x1, y: places[index].y - y1 }));
 }
+
+/** Puts each new node in the nearest free place around a neighbour, and moves no other. */
+function squeezeIn(cy, added) {
+  let placed = cy.nodes().difference(added);
+  for (const node of added.toArray()) {
+    const [neighbour] = node.neighborhood().intersection(placed).toArray();
+    const all = placed.boundingBox(), centre = neighbour?.position() ?? { x: all.x1 + all.w / 2, y: all.y2 };
+    const taken = [
+      ...placed.map((other) => ({ ...other.position(), w: other.data("width") })),
+      ...placed.edgesWith(placed).map((edge) => ({ ...edge.midpoint(), w: edge.data("width") })),
+    ];
+    const free = (x, y, w) => taken.every((box) => Math.abs(box.x - x) > (box.w + w) / 2 + 12 || Math.abs(box.y - y) > 30);
+    for (let step = 0; ; step++) {
+      const far = EDGE_LENGTH + step, dx = Math.cos(step * 2.4) * far * STRETCH, dy = Math.sin(step * 2.4) * far;
+      const labelFits = step > 100 || free(centre.x + dx / 2, centre.y + dy / 2, 0);
+      if (!labelFits || !free(centre.x + dx, centre.y + dy, node.data("width"))) continue;
+      node.position({ x: centre.x + dx, y: centre.y + dy });
+      break;
+    }
+    placed = placed.union(node);
+  }
+}

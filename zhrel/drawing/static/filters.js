@@ -1,0 +1,63 @@
+// The search box and the filters: what they offer, and which rows they let through.
+"use strict";
+
+const MOST_OPTIONS = 200;
+
+function counted(values) {
+  const counts = new Map();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]).map(([value, count]) => [value, `${value || "未分类"}（${count}）`]);
+}
+
+class Filters {
+  constructor(form) {
+    this.form = form;
+    this.fields = form.elements;
+  }
+
+  get terms() {
+    return searchable(this.fields.search.value).split(/\s+/).filter(Boolean);
+  }
+
+  /** All but the entity, which narrows the table and leaves the graph whole. A checkbox named for a state shows its rows. */
+  apply(rows) {
+    const { terms, fields } = this, [type, relation] = [fields.type.value, fields.relation.value];
+    const least = Number(fields.score.value), states = new Set(["", ...new FormData(this.form).getAll("state")]);
+    return rows.filter(({ triple, nodes, state }) =>
+      states.has(state) && triple.score >= least &&
+      (!relation || triple.relation === relation) &&
+      (!type || nodes.some((node) => node.type === type)) &&
+      terms.every((term) => nodes.some((node) => searchTextOf(node).includes(term))));
+  }
+
+  get narrowing() {
+    return ["search", "entity", "type", "relation", "score"].some((name) => this.fields[name].value);
+  }
+
+  clear() {
+    for (const name of ["search", "entity", "type", "relation", "score"]) this.fields[name].value = "";
+  }
+
+  offerKinds(rows) {
+    const kept = rows.filter((row) => !row.state);
+    this.#offer("relation", counted(kept.map((row) => row.triple.relation)));
+    this.#offer("type", counted(kept.flatMap(({ nodes: [a, b] }) => (a.type === b.type ? [a.type] : [a.type, b.type]))));
+  }
+
+  /** The busiest of those that fit the search and the type. */
+  offerEntities(nodes, chosen) {
+    const { terms } = this, type = this.fields.type.value;
+    const fits = (node) => (!type || node.type === type) && (!terms.length || terms.some((term) => searchTextOf(node).includes(term)));
+    const found = [...nodes.values()].filter((node) => node.count && fits(node)).sort((a, b) => b.count - a.count);
+    const listed = new Set([...found.slice(0, MOST_OPTIONS), ...(chosen ? [chosen] : [])]);
+    this.#offer("entity", [...listed].map((node) => [node.id, `${node.name}（${node.count}）`]), chosen?.id ?? "");
+    if (found.length > listed.size) this.fields.entity.append(element("option", { disabled: true }, "其余的请搜索"));
+  }
+
+  #offer(name, options, value = this.fields[name].value) {
+    const select = this.fields[name];
+    if (value && !options.some(([offered]) => offered === value)) options.push([value, `${value}（0）`]);
+    select.replaceChildren(select.options[0], ...options.map(([offered, label]) => new Option(label, offered)));
+    select.value = value;
+  }
+}
