@@ -124,9 +124,13 @@ class Outline:
     def nearest(self, before: int, fits: Fits = _is_organisation) -> Subject | None:
         """The one that opens this paragraph, or else the section's, unless another has opened a paragraph since."""
         subject = self.subject(fits, firm=False, before=before)
-        if subject and not subject.firm and subject.span[0] < self._block.start:
+        if subject and not subject.firm and not (subject.span[0] >= self._block.start and self._is_topic(subject)):
             return self.subject(fits, before=before) if self._register.issuer else None
         return subject
+
+    def _is_topic(self, opener: Subject) -> bool:
+        """Outside a filing, the company that opens a paragraph is often only the source of its news."""
+        return bool(self._register.issuer or not (opener.entity and opener.entity.is_organisation))
 
     def entities(self) -> list[Entity | None]:
         return [self.of_row, *(subject.entity for subject in self._subjects)]

@@ -128,7 +128,8 @@ class CellReader:
         inside = [mention for mention in self._within(span) if not mention.refers]
         gaps = zip([span[0], *(m.end for m in inside)], [*(m.start for m in inside), span[1]], strict=True)
         rest = [gap for start, end in gaps if (gap := self._text[start:end].strip())]
-        tiled = len(inside) > 1 and not rest and not _UNIT_OF.search(self._text[slice(*span)])
+        several = len(re.findall("有限(?:责任)?公司[^－—-]", self._text[slice(*span)])) > 1
+        tiled = len(inside) > 1 and (several or not rest) and not _UNIT_OF.search(self._text[slice(*span)])
         return [m.span for m in inside] if tiled or (inside and rest and all(map(_POST.fullmatch, rest))) else [span]
 
     def _name(self, span: Span, types: Sequence[str]) -> Name | None:
