@@ -1,5 +1,6 @@
 """Turns one document's links into triples, with names, scores and evidence."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -207,7 +208,7 @@ def _is_prose(sentence: Sentence, reading: Reading) -> bool:
     if sentence.block.kind != "row":
         return sentence.block.kind != "header"
     named = max((mention.end - mention.start for mention in clear_mentions(reading.mentions)), default=0)
-    return len(reading.analysis.text) - named > 1
+    return len(re.sub(r"\(.*\)$", "", reading.analysis.text)) - named > 1
 
 
 def _restates(triple: Triple, link: BlockLink, block: Block) -> bool:

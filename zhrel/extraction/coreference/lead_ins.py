@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from zhrel.extraction.coreference.entities import Entity
-from zhrel.extraction.names import OWN_WORD
+from zhrel.extraction.names import OWN_WORD, follows_preposition
 from zhrel.records import Span
 
 _CLAUSE = re.compile(r"(?:[^,;。 ]|(?<=\d),(?=\d)| (?!单位|[ √□]))+")
@@ -13,7 +13,6 @@ _SAYS_NOTHING = re.compile(r"其?(?:具体|基本|详细|简要)?(?:情况|信�
 _SOMEBODY_ELSES = re.compile(
     "(?:股东|控制人|子公司|该.{1,4}|上述.{1,4})的|该(?:公司|企业)|(?:标的|目标|合资|有限)公司|^其[^中他]"
 )
-_PREPOSITION = re.compile("(?:[在与向给由经从于]|通过|根据)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +39,7 @@ def read_lead_in(
             entity
             for (first, last), entity in sorted(found.items(), key=lambda item: item[0])
             if entity and clause.start() <= first < clause.end()
-            if "任" in text[last : last + 4] or not _PREPOSITION.search(text, max(0, first - 2), first)
+            if not follows_preposition(text, (first, last))
         ]
         for clause in reversed(clauses)
     ]

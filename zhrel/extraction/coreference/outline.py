@@ -7,20 +7,12 @@ from dataclasses import dataclass
 from math import inf
 from typing import Literal
 
+from zhrel.extraction.coreference import offers
 from zhrel.extraction.coreference.entities import Entity
 from zhrel.extraction.coreference.lead_ins import LeadIn, read_lead_in
 from zhrel.extraction.coreference.register import Fits, Register
-from zhrel.extraction.names import (
-    ORGANISATION,
-    OWN_COMPANY,
-    OWN_WORD,
-    heading_name,
-    is_name,
-    names_the_subject,
-    written_name,
-)
+from zhrel.extraction.names import OWN_COMPANY, OWN_HEADER, OWN_WORD, names_the_subject, written_name
 from zhrel.records import Block, Document, Reading, Sentence, Span
-from zhrel.schema import Role
 from zhrel.text.marks import NUMBERED, number_level
 from zhrel.text.normalise import normalise
 
@@ -31,12 +23,11 @@ _BARE = number_level("•")
 """Lines from this level on have no number, and may be a page's running head. They end no section."""
 _REACH = 2000
 """In a filing, how many characters a subject lasts for that has no section of its own."""
-_PROFILE = re.compile(r"的?(?:基本|简要|具体)?(?:情况|信息|资料|概况|简介|概览)(?:如下.{0,4})?:?$")
+_COVER = 600
 _PARTICULARS = re.compile(r"[^一-鿿]*.?[、)]?(?:基本(?:情况|信息|资料)|概况|简介)")
 _PARTY = re.compile(r"(?:[人商方]|机构|事务所|律师|会计师|顾问|银行|公司)(?:\(.*\))?$")
-_OTHERS = re.compile(
-    "[子孙]公司|[参控]股(?:公司|企业)|[合联]营|关联[方企法]|其他企业|控制的|客户|供应商|标的|交易对|法人股东"
-)
+_RELATED = re.compile("[子孙]公司|[参控]股(?:公司|企业)|[合联]营|关联[方企法]")
+_STRANGERS = re.compile("其他企业|控制的|客户|供应商|标的|交易对|法人股东|保荐|中介|购买资产")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,14 +68,18 @@ class Outline:
         if _opens_section(block):
             self._open_section(block)
         if self._register.issuer:
-            self._subjects = [s for s in self._subjects if s.level % 1 == 0 or block.start - s.span[1] < _REACH]
+            # A bare heading that speaks of the issuer returns to it.
+            back = block.kind == "heading" and re.search(
+                "本次|本公司|发行人|^公司", self._plain((block.start, block.end))
+            )
+            reach = 0 if back else _REACH
+            self._subjects = [s for s in self._subjects if s.level % 1 == 0 or block.start - s.span[1] < reach]
         if block.subject:
             # A sheet's name column is not in the text.
             self.of_row = self._register.standing_alone(block.subject_span or (0, 0), written_name(block.subject))
-        if block.kind == "field" and len(block.cells) == 2:
-            label = self._plain(block.cells[0])
+        if label := self._field_name():
             if names_the_subject(label):
-                self._supply(self._value())
+                self._name_subject(offers.by_value(self._register, self._document.text, block.cells[1]))
             elif label in self._fields:
                 # It belongs to another form, whose subject has gone unnoticed.
                 self._supply(None)
@@ -92,15 +87,9 @@ class Outline:
 
     def leave(self, stated: bool) -> None:
         """A field such as 保荐人 begins the particulars of its company, unless it has `stated` a fact."""
-        block = self._block
-        if (
-            block.kind == "field"
-            and len(block.cells) == 2
-            and not stated
-            and _PARTY.search(self._plain(block.cells[0]))
-        ):
-            party = self._value()
-            if party and ORGANISATION.search(party.key):
+        if not stated and _PARTY.search(self._field_name()):
+            party = offers.by_value(self._register, self._document.text, self._block.cells[1], organisation=True)
+            if party:
                 self._supply(party)
 
     def read(self, sentence: Sentence, reading: Reading, named: Mapping[Span, Entity]) -> Entity | None:
@@ -108,7 +97,7 @@ class Outline:
         self._mentions.extend((sentence.in_document(*span), entity) for span, entity in named.items())
         if self._block.kind not in ("heading", "paragraph", "item"):
             return None
-        subjects, firm = self._subjects_of(sentence, reading, named)
+        subjects, firm = offers.by_sentence(self._register, sentence, reading, named)
         if subjects == [self._register.issuer] and sentence.heading and not NUMBERED.match(sentence.written):
             return None  # The title, or a page's running head.
         subject = subjects[0] if len(subjects) == 1 else None
@@ -139,7 +128,8 @@ class Outline:
         """Whom a field, a row or an item leaves unnamed. `labels` are the headers that named the relation."""
         block, issuer = self._block, self._register.issuer
         subject = self.subject(fits, before=block.start)
-        if any(map(OWN_COMPANY.search, labels)) and (issuer or not subject):
+        ours = OWN_COMPANY if block.kind == "field" else OWN_HEADER
+        if any(map(ours.search, labels)) and (issuer or not subject):
             return issuer if issuer and fits(issuer) else None, "lead-in", None
         lead_in = self._lead_in()
         named = [[entity for entity in clause if fits(entity)] for clause in lead_in.clauses]
@@ -153,20 +143,35 @@ class Outline:
         if not issuer:
             opener = self.subject(fits, firm=False, before=block.start)
             return (opener.entity, "section", opener.span) if opener else (None, "section", None)
-        if block.kind == "field":
-            heading = self._plain(block.headings[-1]) if block.headings else ""
-            own = any(map(OWN_WORD.match, labels)) or len(labels) > 1 or self._profiles_issuer(heading)
-        else:
-            own = self.is_issuers() or any(map(_OTHERS.search, labels))
-        own = own and fits(issuer) and not lead_in.somebody_elses and (not earlier or issuer.key in earlier)
-        return issuer if own else None, "issuer", None
+        clear = not lead_in.somebody_elses and (not earlier or issuer.key in earlier)
+        return issuer if clear and fits(issuer) and self._is_issuers(labels) else None, "issuer", None
 
-    def is_issuers(self) -> bool:
-        """False in a section on other companies, such as subsidiaries or customers."""
-        return not any(_OTHERS.search(self._plain(heading)) for heading in self._block.headings[-2:])
+    def _is_issuers(self, labels: Sequence[str]) -> bool:
+        """Whether a block with no nearer subject is about the issuer, and not some company that went unnoticed."""
+        block = self._block
+        headings = [self._plain(heading) for heading in block.headings]
+        if any(map(_STRANGERS.search, headings[1:])):
+            return False
+        if any(map(_RELATED.search, headings[-2:])) and not any(map(_RELATED.search, labels)):
+            return False
+        if block.kind != "field" or (block.start < _COVER and not self._levels) or any(map(OWN_WORD.match, labels)):
+            return True
+        # Any company may have a form, so the heading has to say whose it is.
+        heading = "".join(headings[-1:])
+        profile = any(offers.PROFILE.match(heading, word.end()) for word in OWN_WORD.finditer(heading))
+        return profile or any(label[:4] in "".join(headings[-2:]) for label in labels)
 
-    def _profiles_issuer(self, heading: str) -> bool:
-        return any(_PROFILE.match(heading, word.end()) for word in OWN_WORD.finditer(heading))
+    def _name_subject(self, entity: Entity | None) -> None:
+        """Under the heading 青云 or 青云科技, a form gives the name in full."""
+        above = self.subject(before=self._block.start)
+        if entity and above and above.entity and above.entity.key != entity.key and above.level % 1 == 0:
+            letters = iter(entity.key)
+            if above.entity is not self._register.issuer and all(letter in letters for letter in above.entity.key):
+                self._register.add_alias(above.entity.key, entity)
+        self._supply(entity)
+
+    def _field_name(self) -> str:
+        return self._plain(self._block.cells[0]) if self._block.kind == "field" and len(self._block.cells) == 2 else ""
 
     def _open_section(self, block: Block) -> None:
         # What stands before a filing's first section is its cover.
@@ -177,36 +182,6 @@ class Outline:
             self._levels.append(block.level)
         self._fields.clear()
         self.section_start = block.start if block.kind == "heading" else self.section_start
-
-    def _subjects_of(
-        self, sentence: Sentence, reading: Reading, named: Mapping[Span, Entity]
-    ) -> tuple[list[Entity], bool]:
-        """A heading's names, the one that opens a paragraph, or the one whose particulars follow; and how firmly."""
-        block, text, issuer = self._block, sentence.text, self._register.issuer
-        number = NUMBERED.match(sentence.written)
-        first = number.end() if number else 0
-        named = {span: entity for span, entity in named.items() if is_name(text[slice(*span)])}
-        if sentence.opens_paragraph and (sentence.heading or (block.level and sentence.end == block.end)):
-            span = heading_name(text, first) or (0, 0)
-            if span in named and (number or not issuer or named[span].role in (Role.PERSON, Role.ORGANISATION)):
-                return [named[span]], True
-            name = text[slice(*span)]
-            # The span finder learned from sentences, and doubts a name that stands alone.
-            doubted = any(m.span == span and not m.refers for m in reading.mentions)
-            if is_name(name) and (
-                (doubted and (number or not issuer) and not re.search(r"\d", name))
-                or (number and ORGANISATION.search(name) and len(name) > 7 and not _OTHERS.search(name))
-            ):
-                return [
-                    self._register.standing_alone(sentence.in_document(*span), sentence.written[slice(*span)])
-                ], True
-        if profiled := [entity for span, entity in named.items() if _PROFILE.match(text, span[1])]:
-            return profiled, True
-        if sentence.heading:
-            others = (e for e in named.values() if e is not issuer and e.role in (Role.PERSON, Role.ORGANISATION))
-            return list(dict.fromkeys(others)), bool(number)
-        opening = [entity for span, entity in named.items() if span[0] <= first + 1 and not entity.by_pronoun]
-        return opening if sentence.opens_paragraph else [], bool(number)
 
     def _supply(self, entity: Entity | None, span: Span | None = None, firm: bool = True) -> None:
         """Makes an entity the subject of what follows, until the next one or the end of its section."""
@@ -225,19 +200,6 @@ class Outline:
         ]
         if firm:
             self._fields.clear()
-
-    def _value(self) -> Entity | None:
-        start, end = self._block.cells[1]
-        aside = re.search(
-            r"[（(](?:[^）)]*$|(?:以下|原|曾|简称|盖章).*)", self._document.text[start : min(end, start + 200)]
-        )
-        end = start + aside.start() if aside else end
-        name = written_name(self._document.text[start:end])
-        return (
-            self._register.standing_alone((start, end), name)
-            if name.startswith("《") or is_name(normalise(name))
-            else None
-        )
 
     def _plain(self, span: Span) -> str:
         return normalise(self._document.text[span[0] : min(span[1], span[0] + 400)])

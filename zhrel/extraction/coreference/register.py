@@ -43,7 +43,7 @@ class Register:
         return self.aliases.get(word) or self.by_name.get(word) or self.aliases.get(word.removesuffix("公司"))
 
     def in_full(self, word: str, kind: str, recent: Iterable[Entity]) -> Entity | None:
-        alike = (entity for entity in (*recent, self.issuer) if entity and entity.named.type == kind)
+        alike = (entity for entity in (self.issuer, *recent) if entity and entity.named.type == kind)
         return self.declared_as(word) or next((e for e in alike if abbreviates(word, e.key, e.role)), None)
 
     def standing_alone(self, span: Span, name: str) -> Entity:

@@ -28,7 +28,7 @@ _POST = re.compile(
     r"[一-鿿]{0,8}(?:[董理监]事长?|经理|[院所校会处]长|主[任席]|总[裁监]|教授|研究员|顾问|合伙人|律师|秘书长?)"
 )
 _UNIT_OF = re.compile("(?:[分支](?:公司|行)|学院|工会|委员会|[厂部处系])$")
-_ASIDE = re.compile(r"\s*[（(\[【].*", re.DOTALL)
+_ASIDE = re.compile(r"\s*[（(\[【](?![^）)]*[）)].*(?:公司|企业|中心)).*", re.DOTALL)
 _NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
 _DATE = re.compile(r"(?:1\d|20)\d\d(?:年(?:\d\d?月?(?:\d\d?日)?)?|(?:[./-]\d\d?(?!\d)){0,2})(?!\d)")
 _QUANTITY = re.compile(rf"[约近]?(?:[一-鿿]{{1,2}}[币元]|[A-Z$¥]{{1,3}})?{_NUMBER.pattern}[^\d,;。]{{0,8}}")
@@ -129,7 +129,8 @@ class CellReader:
         gaps = zip([span[0], *(m.end for m in inside)], [*(m.start for m in inside), span[1]], strict=True)
         rest = [gap for start, end in gaps if (gap := self._text[start:end].strip())]
         several = len(re.findall("有限(?:责任)?公司[^－—-]", self._text[slice(*span)])) > 1
-        tiled = len(inside) > 1 and (several or not rest) and not _UNIT_OF.search(self._text[slice(*span)])
+        whole = self._text[slice(*span)].count("公司") == 1 and self._text.endswith("公司", *span)
+        tiled = len(inside) > 1 and (several or not (rest or whole)) and not _UNIT_OF.search(self._text[slice(*span)])
         return [m.span for m in inside] if tiled or (inside and rest and all(map(_POST.fullmatch, rest))) else [span]
 
     def _name(self, span: Span, types: Sequence[str]) -> Name | None:
@@ -158,7 +159,7 @@ class CellReader:
         if short and seen is Role.PERSON and Role.PERSON not in allowed:
             return None
         likely = evident_role(name) or (Role.PERSON if short and Role.PERSON in allowed else seen)
-        if likely is Role.ORGANISATION and Role.ORGANISATION not in allowed:
+        if (likely is Role.ORGANISATION or name[-1] == "部") and Role.ORGANISATION not in allowed:
             return None
         order = (likely, Role.ORGANISATION, Role.PERSON, *allowed)
         return next((role for role in order if role and role in allowed and may_be(name, role)), None)

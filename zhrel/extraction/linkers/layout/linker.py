@@ -10,7 +10,7 @@ from zhrel.extraction.linkers.layout.loose import loose_rows
 from zhrel.extraction.linkers.layout.rows import Row
 from zhrel.extraction.names import names_the_subject
 from zhrel.records import Block, Mention, Span
-from zhrel.schema import Role, Schema
+from zhrel.schema import Role, Schema, usual_role
 from zhrel.text.lines import trimmed
 from zhrel.text.marks import NUMBERED, bare_label, header_text
 from zhrel.text.normalise import normalise
@@ -59,7 +59,7 @@ class LayoutLinker:
             yield "field", [cell], cell if names_the_subject(cell.label) else None
         elif block.kind == "row" and 0 < len(block.columns) <= _WIDEST:
             cells = [Cell(span, _label(column)) for span, column in zip(block.cells, block.columns, strict=True)]
-            yield "row", cells, self._main(cells, block.subject_span)
+            yield "row", cells, self._main(cells, block.subject_span, bool(lead_in))
         else:
             names = [m for m in mentions if self._schema.role(m.type) in (Role.PERSON, Role.ORGANISATION)]
             loose = list(loose_rows(text, block, [name for name in names if not name.refers]))
@@ -69,12 +69,14 @@ class LayoutLinker:
                 cell = Cell(span, "")
                 yield "item", [cell], cell
 
-    def _main(self, cells: Sequence[Cell], span: Span | None) -> Cell | None:
-        """The name column or, failing one, a column named after a type or a relation's subject, or a bare 项目."""
+    def _main(self, cells: Sequence[Cell], span: Span | None, introduced: bool) -> Cell | None:
+        """The name column, or else one named after a type or a relation's subject, or 项目 under a lead-in."""
 
         def names(cell: Cell) -> bool:
             subject = any(use.part == "subject" and not use.gives for use in self._labels.uses(cell.label))
-            return subject or bare_label(cell.label) in (*self._schema.types, "项目")
+            bare = bare_label(cell.label)
+            typed = bare in self._schema.types or (usual_role(bare) not in (Role.OTHER, Role.VALUE) and len(bare) < 3)
+            return subject or typed or (bare == "项目" and introduced)
 
         return next((cell for cell in cells if cell.span == span), None) or next(filter(names, cells), None)
 

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from zhrel.extraction.linkers import Name
 from zhrel.extraction.linkers.layout.cells import Cell, CellReader
 from zhrel.extraction.linkers.layout.labels import ENDS, Labels, Use
-from zhrel.extraction.names import OWN_COMPANY
+from zhrel.extraction.names import OWN_COMPANY, OWN_HEADER
 from zhrel.schema import Relation
 from zhrel.text.marks import bare_label, name_column
 
 _STANDING = re.compile("职[务位]|任职|关系|称谓|身份|类型|性质")
 """Columns whose cells say what the row's name is: 董事长, 全资子公司, 父亲."""
-_OURS = re.compile(rf"{OWN_COMPANY.pattern}|^[在与占]?公司(?!名|全称|类型)")
 _PLAIN_BODY = re.compile("(?:单位|企业|子?公司|机构)?(?:名称|全称)|公司|企业")
 _BODY = re.compile("(?:单位|企业|公司|机构|股东)(?:名称)?$")
 
@@ -64,7 +63,7 @@ class Row:
     def _owner(self, detail: Cell, alike: Sequence[Cell], owners: Sequence[Cell]) -> Cell | None:
         """Which of the `owners` a post or a share belongs to, among the columns `alike`."""
         at = self._cells.index
-        if _OURS.search(detail.label) and "比" not in detail.label:
+        if OWN_HEADER.search(detail.label) and "比" not in detail.label:
             return None
         before = [cell for cell in owners if at(cell) < at(detail)]
         return before[-1] if before else owners[0] if owners and detail is alike[-1] else None
@@ -109,48 +108,52 @@ class Row:
         if is_subject:
             if not labels and self._columns(relation, "object"):
                 return  # The post or the share is that column's.
-            ours = any(_OURS.search(label) for label in labels)
+            ours = any(OWN_HEADER.search(label) for label in labels)
             others = [] if ours else [other for other in others if _PLAIN_BODY.fullmatch(bare_label(other.label))]
         if OWN_COMPANY.search(label):
             others = []
         types = _types(relation, "object" if is_subject else "subject")
         partners: Sequence[Name | None] = next(filter(None, (self._reader.names(c, types) for c in others)), [])
-        if not partners and not (others and cell not in self._named[:1]):
+        # A column of dates or amounts is about each row's own name, even where that cannot be read.
+        leads = len(self._cells) == 1 or cell in (self._main, *self._named[:1]) or (is_subject and not others)
+        if not partners and (leads or OWN_COMPANY.search(label)):
             partners = [None]
         if use.gives:
             qualifiers = {use.gives: re.sub("姓名$", "", label)} | qualifiers
         yield from self._paired(cell, use, partners, qualifiers, (label, *labels))
 
     def _by_standing(self, standing: Cell) -> Iterator[Pairing]:
-        alike = [cell for cell in self._cells if re.search("职", cell.label) and cell not in self._named]
+        """Each word of the cell serves as the header of a name beside it."""
         text = self._reader.written(standing) if "关系" in standing.label else self._reader.qualifier(standing)
         for word in re.split("[、，,；;/兼]", text):
             for use in self._labels.uses(word):
-                if use.part not in ENDS or use.gives or use.needs:
-                    continue
-                relation, other = use.relation, "object" if use.part == "subject" else "subject"
-                fitting = [cell for cell in self._named if self._reader.names(cell, _types(relation, use.part))]
-                if not (cell := self._nearest(standing, fitting)):
-                    continue
-                bodies = [c for c in self._named if c is not cell and self._reader.names(c, _types(relation, other))]
-                if "关系" in standing.label and bodies and not _OURS.search(standing.label):
-                    continue
-                bodies = [
-                    c for c in bodies if _PLAIN_BODY.fullmatch(bare_label(c.label)) or self._is_object(c, standing)
-                ]
-                body = self._owner(standing, alike or [standing], bodies)
-                partners: Sequence[Name | None] = self._reader.names(body, _types(relation, other)) if body else [None]
-                qualifiers, _ = self._qualifiers(relation, None)
-                yield from self._paired(cell, use, partners, qualifiers, (standing.label, word))
+                if use.part in ENDS and not (use.gives or use.needs) and (cell := self._standing_of(standing, use)):
+                    qualifiers, _ = self._qualifiers(use.relation, None)
+                    partners = self._towards(standing, cell, use)
+                    yield from self._paired(cell, use, partners, qualifiers, (standing.label, word))
+
+    def _standing_of(self, standing: Cell, use: Use) -> Cell | None:
+        """A post is that of the row's person, and a relationship that of the nearest name before it."""
+        at = self._cells.index
+        nearest = sorted(self._named, key=lambda cell: (at(cell) > at(standing), abs(at(cell) - at(standing))))
+        cells = [self._main] if self._main and "职" in standing.label else nearest
+        return next((cell for cell in cells if self._reader.names(cell, _types(use.relation, use.part))), None)
+
+    def _towards(self, standing: Cell, cell: Cell, use: Use) -> Sequence[Name | None]:
+        """Whom the name in `cell` has that standing towards."""
+        types = _types(use.relation, "object" if use.part == "subject" else "subject")
+        others = [other for other in self._named if other is not cell]
+        if "关系" in standing.label and not OWN_HEADER.search(standing.label):
+            return [] if any(self._reader.names(other, types) for other in others) else [None]
+        bodies = [c for c in others if _PLAIN_BODY.fullmatch(bare_label(c.label)) or self._is_object(c, standing)]
+        alike = [c for c in self._cells if c is standing or ("职" in c.label and c not in self._named)]
+        body = self._owner(standing, alike, bodies)
+        return self._reader.names(body, types) if body else [None]
 
     def _is_object(self, cell: Cell, detail: Cell) -> bool:
         """Whether a column is the object of a relation that the other qualifies, as 兼职单位 is for 职务."""
         qualified = (use.relation for use in self._labels.uses(detail.label))
         return any(cell in self._columns(relation, "object") for relation in qualified)
-
-    def _nearest(self, to: Cell, cells: Sequence[Cell]) -> Cell | None:
-        at = self._cells.index
-        return min(cells, key=lambda cell: (at(cell) > at(to), abs(at(cell) - at(to))), default=None)
 
     def _paired(
         self, cell: Cell, use: Use, partners: Sequence[Name | None], qualifiers: dict[str, str], labels: tuple[str, ...]
