@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from zhrel.arguments import PATH, each, expect
+from zhrel.folder import extractor_schema
 from zhrel.graph import merging
 from zhrel.graph.identity import Identity
 from zhrel.graph.rulings import Aliases
@@ -54,13 +55,21 @@ def read(
     text_column: str | None = None,
     id_column: str | None = None,
     subject_column: str | None = None,
+    model: str | Path | None = None,
 ) -> Iterator[Document]:
-    """The documents in files and folders, lazily. A triple's offsets count in its document's `text`."""
+    """The documents in files and folders, lazily. A triple's offsets count in its document's `text`.
+
+    A sheet with no text column is read as a table if a header names a relation of `model`.
+    """
+    expect(model, PATH | None, "a str or a Path as model")
     columns = {"text_column": text_column, "id_column": id_column, "subject_column": subject_column}
     for name, value in (("encoding", encoding), *columns.items()):
         expect(value, str | None, f"a str as {name}")
     files = find_files(each(paths, PATH, "a str or a Path, or a list of them"))
-    return read_files(files, ReadOptions(encoding, text_column, id_column, subject_column=subject_column))
+    return read_files(
+        files,
+        ReadOptions(encoding, text_column, id_column, subject_column=subject_column, schema=extractor_schema(model)),
+    )
 
 
 def load(paths: AnyPath | Iterable[AnyPath]) -> list[Triple]:

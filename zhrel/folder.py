@@ -91,6 +91,16 @@ def bundled_schema() -> Schema:
     return Schema.from_dict(read_config(DEFAULT_MODEL)["schema"])
 
 
+def extractor_schema(model: str | Path | None) -> Schema | None:
+    """Without loading the model. None for one that cannot extract."""
+    folder = locate(model)
+    kind = read_config(folder)["kind"]
+    if kind == Kind.CLASSIFIER:
+        return None
+    with loading(folder):
+        return Schema.from_dict(read_config(folder if kind == Kind.JOINT else folder / MENTIONS)["schema"])
+
+
 def write_config(folder: Path, config: Mapping[str, Any]) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, **config}, ensure_ascii=False, indent=1)
     (folder / CONFIG).write_text(text + "\n", encoding="utf-8")

@@ -61,6 +61,16 @@ def test_a_heading_supplies_a_dropped_subject(last_triple):
     assert last_triple("林小雨\n\n毕业于浙江大学。", "", "毕业院校", "浙江大学").subject.name == "林小雨"
 
 
+def test_a_dropped_subject_is_not_taken_from_another_section(last_triple):
+    assert last_triple("一、林小雨\n林小雨是医生。\n二、厂区历史\n毕业于浙江大学。", "", "毕业院校", "浙江大学") is None
+
+
+def test_the_issuer_is_not_merely_the_first_name_met(last_triple):
+    assert last_triple("据远帆资本介绍，行情不错。本公司总部位于苏州。", "本公司", "总部地点", "苏州") is None
+    text = "远帆资本\n\n青云科技有限公司2020年年度报告\n\n远帆资本出席了会议。本公司总部位于苏州。"
+    assert last_triple(text, "本公司", "总部地点", "苏州").subject.name == "青云科技有限公司"
+
+
 @pytest.mark.parametrize("word", ["青科", "本公司"])
 def test_a_declared_name_holds_for_the_whole_document(last_triple, word):
     text = "青云科技有限公司（以下简称“青科”）发布公告。\n\n" + "远帆资本出席了会议。" * 200 + f"{word}总部位于苏州。"

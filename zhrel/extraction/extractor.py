@@ -59,5 +59,6 @@ class Extractor:
         relations: Collection[str] | None = None,
     ) -> Iterator[Triple]:
         """As `extract`, but lazily. Among several bare strings, a triple's `doc` is its text's index."""
-        findings = self.pipeline.findings(given_documents(texts), threshold=threshold, open=open, relations=relations)
+        documents = given_documents(texts, self.pipeline.schema)
+        findings = self.pipeline.findings(documents, threshold=threshold, open=open, relations=relations)
         return (triple for finding in findings for triple in finding.triples)

@@ -4,14 +4,13 @@ import re
 
 from zhrel.records import Span
 from zhrel.schema import Role
+from zhrel.text.labels import OWN_COMPANY
 from zhrel.text.marks import bare_label, header_text, is_label
 from zhrel.text.tables import subject_name
 
-OWN_COMPANY = re.compile("本(?:公司|集团|企业|行)|我(?:公司|司|行)|发行人")
-"""Words that mean a filing's issuer wherever they stand."""
 _THE_COMPANY = "(?:股份|上市)?公司"
 OWN_WORD = re.compile(rf"{OWN_COMPANY.pattern}|(?:^|(?<=[ ,、)日后前时在与占现系为]))" + _THE_COMPANY)
-"""With those that mostly do, where they begin a word."""
+"""With the words that mostly mean the issuer, where they begin a word."""
 OWN_HEADER = re.compile(rf"{OWN_COMPANY.pattern}|^[在与占]?公司(?!名|全称|类型|$)")
 """In a column's header: 在公司任职."""
 ORGANISATION = re.compile(

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zhrel.errors import InputError, ZhrelError
+from zhrel.folder import extractor_schema
 from zhrel.graph.identity import Identity
 from zhrel.jobs import steps
 from zhrel.jobs.reporting import Reporter
@@ -111,7 +112,7 @@ class Job:
                 self._failed_files.add(source)
             self.reporter.problem(problem)
 
-        reading = replace(self.reading, progress=self.reporter.show)
+        reading = replace(self.reading, progress=self.reporter.show, schema=extractor_schema(self.models.model))
         for source in self.files:
             yield from noting_no_chinese(read_files([source], reading, partial(report, source)), self.reporter.say)
 

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from zhrel.folder import bundled_schema
 from zhrel.reading import limits
 from zhrel.reading.errors import ReadError
 from zhrel.reading.options import ReadOptions
+from zhrel.text.labels import Labels
 from zhrel.text.marks import header_text, is_label, name_column
 from zhrel.text.normalise import normalise
 
@@ -124,7 +126,7 @@ def find_columns(head: list[Cells], where: str, options: ReadOptions) -> Columns
         header, text = wide, named(head[wide], None, TEXT_NAMES)[0]
     elif len(used) == 1 and not chosen:
         text = min(used)
-    elif not chosen and labelled is not None and _names_a_relation(head[wide : wide + 2], options):
+    elif not chosen and _could_head(head, wide) and _names_a_relation(head[wide : wide + 2], options):
         header = wide
     else:
         problem = f'no column is named "{chosen}"' if chosen else "no column is plainly the text"
@@ -163,6 +165,5 @@ def may_be_record(header: Cells, text: int) -> bool:
 
 def _names_a_relation(tiers: list[Cells], options: ReadOptions) -> bool:
     names = [*tiers[0], *(cell for row in tiers[1:] for cell in row if is_label(cell))]
-    return any(
-        _key(relation) in _key(name) for name in names if len(name) < 40 for relation in options.relation_columns
-    )
+    labels = Labels(options.schema or bundled_schema())
+    return any(use.part != "unless" and not use.needs for name in names for use in labels.uses(name))

@@ -10,6 +10,7 @@ from zhrel.arguments import each, expect
 from zhrel.reading.files import SUFFIXES, find_files, read_files
 from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
+from zhrel.schema import Schema
 
 Input = str | os.PathLike[str] | Document
 
@@ -17,20 +18,22 @@ _INPUT = str | os.PathLike | Document
 _CHINESE = re.compile("[⺀-⿕㐀-鿿\uf900-\ufaff\U00020000-\U0003ffff]")
 
 
-def given_documents(inputs: Input | Iterable[Input]) -> Iterator[Document]:
+def given_documents(inputs: Input | Iterable[Input], schema: Schema | None = None) -> Iterator[Document]:
     """A `str` is text, and a `Path` is a file or a folder. Among several, a string's id is its index."""
     items = enumerate(each(inputs, _INPUT, "a str, a Path or a Document, or a list of them"))
     single = isinstance(inputs, _INPUT)
-    documents = (document for index, item in items for document in _documents(item, "" if single else str(index)))
+    documents = (
+        document for index, item in items for document in _documents(item, "" if single else str(index), schema)
+    )
     return noting_no_chinese(documents, warnings.warn)
 
 
-def _documents(item: Input, index: str) -> Iterable[Document]:
+def _documents(item: Input, index: str, schema: Schema | None) -> Iterable[Document]:
     if isinstance(item, Document):
         expect(item.text, str, "a str as a Document's text", index and f" (item {index})")
         return [item]
     if isinstance(item, os.PathLike):
-        return read_files(find_files([item]), ReadOptions())
+        return read_files(find_files([item]), ReadOptions(schema=schema))
     if item[-10:].lower().endswith(SUFFIXES) and os.path.isfile(item):
         warnings.warn(f"{item!r} is taken as text; to read that file, pass Path({item!r})", stacklevel=2)
     return [Document(item, "", index)]

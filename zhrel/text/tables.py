@@ -7,12 +7,13 @@ from itertools import groupby, pairwise
 
 from zhrel.records import Block, Span
 from zhrel.text.lines import trimmed
-from zhrel.text.marks import header_text, is_label, name_column
+from zhrel.text.marks import header_text, is_label, name_column, number_level
 from zhrel.text.noise import without_noise
 from zhrel.text.normalise import without_radicals
 
 _NUMBER = re.compile(r"[-+(（]?[\d,.，]+[)）]?[%％万萬亿億元股人]{0,3}|[-—–/]+")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\.\d\d?\.\d\d?)?")
+_COMPANY = re.compile("(?:有限|责任)公司$|合伙[）)]$")
 _WRAP = re.compile(r"(?<=[^ -~])\n|\n(?=[^ -~])")
 _LONGEST_HEADER = 40
 _LONGEST_NAME = 60
@@ -61,12 +62,15 @@ class Table:
         self._last = ""
 
     def read(self, row: Block, following: Block | None) -> Iterator[Block]:
-        """A bare row as a header, a row, some fields, or a paragraph if it is one cell across the table."""
+        """A bare row as a header, a row, some fields, or running text if it is one cell across the table."""
         cells = _filled(row)
         words = [self._words(cell) for cell in cells]
         if not cells:
             return
-        if len(cells) == 1 and (not self._columns or row.cells[0] == row.cells[-1]):
+        if len(cells) == 1 and (level := number_level(words[0])) and _COMPANY.search(words[0]):
+            self.close()
+            yield Block("heading", row.start, row.end, level)
+        elif len(cells) == 1 and (not self._columns or row.cells[0] == row.cells[-1]):
             self._last = ""
             yield Block("paragraph", row.start, row.end)
         elif self._is_tier(row, words):

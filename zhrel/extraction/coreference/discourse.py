@@ -9,10 +9,11 @@ from zhrel.extraction.coreference.outline import Ground, Outline
 from zhrel.extraction.coreference.register import Register
 from zhrel.extraction.coreference.resolver import PERSONAL, Reference, Resolver
 from zhrel.extraction.linkers import Name
-from zhrel.extraction.names import OWN_COMPANY, is_own_company
+from zhrel.extraction.names import is_own_company
 from zhrel.features import word_range
 from zhrel.records import Block, Document, Mention, Reading, Sentence, Span
 from zhrel.schema import Role, Schema
+from zhrel.text.labels import OWN_COMPANY
 from zhrel.text.normalise import normalise
 from zhrel.triples import Argument
 
@@ -110,7 +111,9 @@ class Discourse:
         if as_written or self._role_of(name.type) not in (Role.PERSON, Role.ORGANISATION):
             return own
         register = self._register
-        entity = register.issuer if is_own_company(key) else register.in_full(key, name.type, self._candidates())
+        # A company's shareholder often has a name like its own.
+        others = (entity for entity in self._candidates() if entity not in self.outline.entities())
+        entity = register.issuer if is_own_company(key) else register.in_full(key, name.type, others)
         if entity is None:
             return None if is_own_company(key) else own
         argument = replace(own.argument, name=entity.named.name, type=entity.named.type)
@@ -183,7 +186,7 @@ class Discourse:
         entity.named, entity.named_in, entity.role = own.argument, sentence.start, role
         if role is Role.PERSON:
             entity.sex = entity.sex or stated_sex(sentence.text, *mention.span)
-        elif role is Role.ORGANISATION and self._number == 1 and mention.start <= 1:
+        elif role is Role.ORGANISATION and self._number == 1 and not sentence.text[: mention.start].strip("“ "):
             self._opening_company = entity
         opens = sentence.opens_paragraph and not self._entities and (mention.start <= 1 or sentence.heading)
         if (opens and entity is not self._topic) or (self._number == 1 and self._heads_first_sentence(mention)):

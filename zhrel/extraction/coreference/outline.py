@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal
 
@@ -11,8 +11,10 @@ from zhrel.extraction.coreference import offers
 from zhrel.extraction.coreference.entities import Entity
 from zhrel.extraction.coreference.lead_ins import LeadIn, read_lead_in
 from zhrel.extraction.coreference.register import Fits, Register
-from zhrel.extraction.names import OWN_COMPANY, OWN_HEADER, OWN_WORD, names_the_subject, written_name
+from zhrel.extraction.linkers import BlockLink
+from zhrel.extraction.names import OWN_HEADER, OWN_WORD, names_the_subject, written_name
 from zhrel.records import Block, Document, Reading, Sentence, Span
+from zhrel.text.labels import OWN_COMPANY
 from zhrel.text.marks import NUMBERED, number_level
 from zhrel.text.normalise import normalise
 
@@ -26,6 +28,7 @@ _REACH = 2000
 _COVER = 600
 _PARTICULARS = re.compile(r"[^一-鿿]*.?[、)]?(?:基本(?:情况|信息|资料)|概况|简介)")
 _PARTY = re.compile(r"(?:[人商方]|机构|事务所|律师|会计师|顾问|银行|公司)(?:\(.*\))?$")
+_ENDED = re.compile("。|[合总] ?计")
 _RELATED = re.compile("[子孙]公司|[参控]股(?:公司|企业)|[合联]营|关联[方企法]")
 _STRANGERS = re.compile("其他企业|控制的|客户|供应商|标的|交易对|法人股东|保荐|中介|购买资产")
 
@@ -58,6 +61,7 @@ class Outline:
         """Of the open sections, less those that only hold the particulars of the one above."""
         self._mentions: deque[tuple[Span, Entity]] = deque(maxlen=200)
         self._led_in: tuple[Span, LeadIn] | None = None
+        self._lead: Span | None = None
         self._fields: set[str] = set()
         self.section_start = 0
         self.of_row: Entity | None = None
@@ -65,6 +69,7 @@ class Outline:
 
     def enter(self, block: Block) -> None:
         self._block, self.of_row = block, None
+        self._lead = block.lead_in or (None if _opens_section(block) else self._lasting_lead_in())
         if _opens_section(block):
             self._open_section(block)
         if self._register.issuer:
@@ -74,6 +79,7 @@ class Outline:
             )
             reach = 0 if back else _REACH
             self._subjects = [s for s in self._subjects if s.level % 1 == 0 or block.start - s.span[1] < reach]
+        self._before = self._subjects
         if block.subject:
             # A sheet's name column is not in the text.
             self.of_row = self._register.standing_alone(block.subject_span or (0, 0), written_name(block.subject))
@@ -85,9 +91,12 @@ class Outline:
                 self._supply(None)
             self._fields.add(label)
 
-    def leave(self, stated: bool) -> None:
-        """A field such as 保荐人 begins the particulars of its company, unless it has `stated` a fact."""
-        if not stated and _PARTY.search(self._field_name()):
+    def leave(self, links: Sequence[BlockLink]) -> None:
+        """Takes in what the block's layout states."""
+        if self._block.kind != "row" and any("header" in link.context for link in links):
+            self._subjects = self._before  # It is a cell on a line of its own, and no heading.
+        elif not links and _PARTY.search(self._field_name()):
+            # A field such as 保荐人 begins the particulars of its company.
             party = offers.by_value(self._register, self._document.text, self._block.cells[1], organisation=True)
             if party:
                 self._supply(party)
@@ -133,13 +142,13 @@ class Outline:
             return issuer if issuer and fits(issuer) else None, "lead-in", None
         lead_in = self._lead_in()
         named = [[entity for entity in clause if fits(entity)] for clause in lead_in.clauses]
-        if named and named[0] and block.lead_in and not (subject and subject.span[0] >= block.lead_in[1]):
-            return named[0][-1], "lead-in", block.lead_in
+        if named and named[0] and self._lead and not (subject and subject.span[0] >= self._lead[1]):
+            return named[0][-1], "lead-in", self._lead
         if subject:
             return subject.entity, "section", subject.span
         earlier = {entity.key: entity for clause in named for entity in clause}
         if len(earlier) == 1:
-            return earlier.popitem()[1], "section", block.lead_in
+            return earlier.popitem()[1], "section", self._lead
         if not issuer:
             opener = self.subject(fits, firm=False, before=block.start)
             return (opener.entity, "section", opener.span) if opener else (None, "section", None)
@@ -152,7 +161,8 @@ class Outline:
         headings = [self._plain(heading) for heading in block.headings]
         if any(map(_STRANGERS.search, headings[1:])):
             return False
-        if any(map(_RELATED.search, headings[-2:])) and not any(map(_RELATED.search, labels)):
+        related = any(_RELATED.search(heading) and "董事" not in heading for heading in headings[-2:])
+        if related and not any(map(_RELATED.search, labels)):
             return False
         if block.kind != "field" or (block.start < _COVER and not self._levels) or any(map(OWN_WORD.match, labels)):
             return True
@@ -164,10 +174,11 @@ class Outline:
     def _name_subject(self, entity: Entity | None) -> None:
         """Under the heading 青云 or 青云科技, a form gives the name in full."""
         above = self.subject(before=self._block.start)
-        if entity and above and above.entity and above.entity.key != entity.key and above.level % 1 == 0:
-            letters = iter(entity.key)
-            if above.entity is not self._register.issuer and all(letter in letters for letter in above.entity.key):
-                self._register.add_alias(above.entity.key, entity)
+        short = above.entity if above and above.entity is not self._register.issuer else None
+        letters = iter(entity.key if entity else "")
+        if entity and short and short.key != entity.key and all(letter in letters for letter in short.key):
+            self._register.add_alias(short.key, entity)
+            self._subjects = [replace(each, entity=entity) if each is above else each for each in self._subjects]
         self._supply(entity)
 
     def _field_name(self) -> str:
@@ -204,12 +215,20 @@ class Outline:
     def _plain(self, span: Span) -> str:
         return normalise(self._document.text[span[0] : min(span[1], span[0] + 400)])
 
+    def _lasting_lead_in(self) -> Span | None:
+        """A table that has lost its grid comes as many blocks, and only a stop or a total ends it."""
+        start = self._block.start
+        near = self._lead and start - self._lead[1] < _REACH
+        return (
+            self._lead if self._lead and near and not _ENDED.search(self._document.text, self._lead[1], start) else None
+        )
+
     def _lead_in(self) -> LeadIn:
         def own(word: str) -> Entity | None:
             local = None if word != "公司" else self.subject()
             return local.entity if local else self._register.issuer
 
-        span = self._block.lead_in
+        span = self._lead
         if span is None:
             return LeadIn([], False)
         if self._led_in is None or self._led_in[0] != span:

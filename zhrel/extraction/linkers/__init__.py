@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from zhrel.records import Block, Mention, Reading, Span
+from zhrel.triples import ContextKind
 
 
 class Linker(Protocol):
@@ -34,8 +35,9 @@ class BlockLink:
     qualifiers: Mapping[str, str]
     labels: tuple[str, ...]
     """The normalised headers or other words that named the relation."""
-    lead_in: Span | None
-    """The sentence or heading that says what the block's name is, if that was needed."""
+    span: Span
+    """The row, line or item that states it."""
+    context: Mapping[ContextKind, Span]
     scores: Mapping[str, float]
     """By what supplies the unnamed end. They are final."""
 

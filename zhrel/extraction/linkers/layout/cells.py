@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from zhrel.extraction.linkers import Name
-from zhrel.extraction.names import OWN_COMPANY, evident_role, is_name, is_own_company, may_be, written_name
+from zhrel.extraction.names import evident_role, is_name, is_own_company, may_be, written_name
 from zhrel.records import Mention, Span
-from zhrel.schema import Role, Schema
+from zhrel.schema import Role, Schema, usual_role
+from zhrel.text.labels import OWN_COMPANY
 from zhrel.text.lines import trimmed
+from zhrel.text.marks import bare_label
 from zhrel.text.normalise import normalise
 
 _LONGEST = 400
@@ -55,6 +57,11 @@ class CellReader:
         """Empty for a dash, 无 and the like."""
         text = written_name(self._text[cell.span[0] : min(cell.span[1], cell.span[0] + _LONGEST)])
         return "" if _NOTHING.fullmatch(normalise(text)) else text
+
+    def may_hold(self, cell: Cell, types: Sequence[str]) -> bool:
+        """False where its header calls for something else, as 单位 does for a work."""
+        role = usual_role(bare_label(cell.label))
+        return role is Role.OTHER or any(self._schema.role(kind) is role for kind in types)
 
     def names(self, cell: Cell, types: Sequence[str]) -> list[Name]:
         """Each thing that the cell lists, if it may have one of these types."""

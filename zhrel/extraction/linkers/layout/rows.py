@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 from zhrel.extraction.linkers import Name
 from zhrel.extraction.linkers.layout.cells import Cell, CellReader
-from zhrel.extraction.linkers.layout.labels import ENDS, Labels, Use
-from zhrel.extraction.names import OWN_COMPANY, OWN_HEADER
+from zhrel.extraction.names import OWN_HEADER
 from zhrel.schema import Relation
+from zhrel.text.labels import ENDS, OWN_COMPANY, Labels, Use
 from zhrel.text.marks import bare_label, name_column
 
 _STANDING = re.compile("职[务位]|任职|关系|称谓|身份|类型|性质")
 """Columns whose cells say what the row's name is: 董事长, 全资子公司, 父亲."""
+_ANOTHERS = re.compile("(?:股东|控制人|董事长?)(?:之一)?(?!之一|[、兼/及和长]).")
+"""控股股东、实际控制人之妻 says nothing of what the name itself is."""
 _PLAIN_BODY = re.compile("(?:单位|企业|子?公司|机构)?(?:名称|全称)|公司|企业")
 _BODY = re.compile("(?:单位|企业|公司|机构|股东)(?:名称)?$")
 
@@ -35,6 +38,10 @@ class Row:
         """`main` is the cell that says whom the row is about."""
         self._labels, self._reader, self._cells, self._main = labels, reader, cells, main
         named = [c for c in cells if name_column([c.label]) is not None or _BODY.search(bare_label(c.label))]
+        self._serving: dict[tuple[str, str], list[Cell]] = {}
+        for cell in cells:
+            for served in {(use.relation.name, use.part) for use in labels.uses(cell.label)}:
+                self._serving.setdefault(served, []).append(cell)
         self._named = list(dict.fromkeys([main, *named] if main else named))
 
     def pairings(self, introduced: str) -> Iterator[Pairing]:
@@ -45,20 +52,13 @@ class Row:
                     yield from self._by_header(cell, use, cell.label)
             if self._named and _STANDING.search(cell.label):
                 yield from self._by_standing(cell)
-        if (
-            self._main
-            and introduced
-            and not any(u.part in ENDS and not u.needs for u in self._labels.uses(self._main.label))
-        ):
+        if self._main and not any(use.part in ENDS and not use.needs for use in self._labels.uses(self._main.label)):
             for use in self._labels.uses(introduced):
-                if use.part in ENDS:
+                if use.part in ENDS and not (use.gives and self._columns(use.relation, use.gives)):
                     yield from self._by_header(self._main, use, introduced)
 
     def _columns(self, relation: Relation, part: str) -> list[Cell]:
-        def serves(cell: Cell) -> bool:
-            return any(use.relation is relation and use.part == part for use in self._labels.uses(cell.label))
-
-        return list(filter(serves, self._cells))
+        return self._serving.get((relation.name, part), [])
 
     def _owner(self, detail: Cell, alike: Sequence[Cell], owners: Sequence[Cell]) -> Cell | None:
         """Which of the `owners` a post or a share belongs to, among the columns `alike`."""
@@ -113,6 +113,7 @@ class Row:
         if OWN_COMPANY.search(label):
             others = []
         types = _types(relation, "object" if is_subject else "subject")
+        others = [other for other in others if self._reader.may_hold(other, types)]
         partners: Sequence[Name | None] = next(filter(None, (self._reader.names(c, types) for c in others)), [])
         # A column of dates or amounts is about each row's own name, even where that cannot be read.
         leads = len(self._cells) == 1 or cell in (self._main, *self._named[:1]) or (is_subject and not others)
@@ -125,12 +126,18 @@ class Row:
     def _by_standing(self, standing: Cell) -> Iterator[Pairing]:
         """Each word of the cell serves as the header of a name beside it."""
         text = self._reader.written(standing) if "关系" in standing.label else self._reader.qualifier(standing)
-        for word in re.split("[、，,；;/兼]", text):
+        clauses = (clause for clause in re.split("[，,；;]", text) if not _ANOTHERS.search(clause))
+        for word in (word for clause in clauses for word in re.split("[、/兼]", clause)):
             for use in self._labels.uses(word):
-                if use.part in ENDS and not (use.gives or use.needs) and (cell := self._standing_of(standing, use)):
-                    qualifiers, _ = self._qualifiers(use.relation, None)
-                    partners = self._towards(standing, cell, use)
-                    yield from self._paired(cell, use, partners, qualifiers, (standing.label, word))
+                if use.part not in ENDS or use.gives or use.needs:
+                    continue
+                qualifiers, labels = self._qualifiers(use.relation, None)[0], (standing.label, word)
+                if cell := self._standing_of(standing, use):
+                    yield from self._paired(cell, use, self._towards(standing, cell, use), qualifiers, labels)
+                elif self._named[0] is not self._main and self._is_object(self._named[0], standing):
+                    # A table of one person's career names only the companies.
+                    turned = replace(use, part=ENDS[use.part == "subject"])
+                    yield from self._paired(self._named[0], turned, [None], qualifiers, labels)
 
     def _standing_of(self, standing: Cell, use: Use) -> Cell | None:
         """A post is that of the row's person, and a relationship that of the nearest name before it."""

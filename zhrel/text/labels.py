@@ -6,10 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from zhrel.extraction.names import OWN_COMPANY
 from zhrel.schema import Relation, Schema
 from zhrel.text.marks import NUMBERED, bare_label
 from zhrel.text.normalise import normalise
+
+ENDS = ("subject", "object")
+OWN_COMPANY = re.compile("本(?:公司|集团|企业|行)|我(?:公司|司|行)|发行人")
+"""Words that mean a filing's issuer wherever they stand."""
 
 _MODIFIERS = re.compile(
     rf"(?:{OWN_COMPANY.pattern}|公司|的|主要|重要|现任|本届|全体|各位?|前[\d一-十]{{1,2}}[名大]|[直间]接|全资|控股|[及和、•]"
@@ -43,7 +46,8 @@ def _pattern(names: Iterable[str]) -> re.Pattern[str]:
 
 def _stated(relation: Relation) -> Mapping[str, tuple[str, ...]]:
     own = {name: (name,) for name in relation.qualifiers if "=" not in name}
-    return own | {"object": (relation.name,)} | dict(relation.columns)
+    ends = {} if any(key.startswith(ENDS) for key in relation.columns) else {"object": (relation.name,)}
+    return own | ends | dict(relation.columns)
 
 
 class Labels:
@@ -81,6 +85,3 @@ class Labels:
             clause[at:] for at in starts if not re.search("(?<!全资)[及和]", clause[at:]) or clause.endswith("人员")
         )
         return next((label for label in single if any(use.part in ENDS for use in self.uses(label))), "")
-
-
-ENDS = ("subject", "object")
