@@ -163,16 +163,16 @@ def _growing_documents(corpora: Path) -> Iterator[tuple[str, str, bytes, bytes]]
 
 
 def documents(corpora: Path, sample: int, folder: Path) -> None:
-    idle = start_up(folder).cpu_seconds
+    print(f"start-up: {start_up(folder).cpu_seconds:.1f} CPU s")
     for name, grown, *sizes in _growing_documents(corpora):
         costs = []
         for data in sizes:
             (folder / name).write_bytes(data)
             costs.append(measure(*ZHREL, folder / name, "--format", "jsonl", runs=1))
-        short, long = (cost.cpu_seconds - idle for cost in costs)
+        short, long = costs
         print(
-            f"{name}, {grown}: {short:.1f} to {long:.1f} CPU s past start-up ({long / short:.1f}×); the larger in all: "
-            f"{costs[1].seconds:.1f} s, {costs[1].cpu_seconds:.1f} CPU s, {costs[1].megabytes:.0f} MB",
+            f"{name}, {grown}: {short.cpu_seconds:.1f} to {long.cpu_seconds:.1f} CPU s; "
+            f"the larger in {long.seconds:.1f} s and {long.megabytes:.0f} MB",
             flush=True,
         )
 
