@@ -177,11 +177,25 @@ def documents(corpora: Path, sample: int, folder: Path) -> None:
         )
 
 
+def export(corpora: Path, sample: int, folder: Path) -> None:
+    from inventing import write_saved_triples
+
+    for size in (100_000, 1_000_000):
+        write_saved_triples(saved := folder / "saved.jsonl", size)
+        cost = measure(*ZHREL[:3], "export", saved, "-o", folder / "graph.graphml", runs=1)
+        print(
+            f"{size:,} saved triples ({saved.stat().st_size / 1e6:.0f} MB) to GraphML: {cost.seconds:.0f} s, "
+            f"{cost.cpu_seconds:.1f} CPU s, {cost.megabytes:.0f} MB",
+            flush=True,
+        )
+
+
 def main() -> None:
     parts = {
         "start": first_triple,
         "scaling": scaling,
         "documents": documents,
+        "export": export,
         "bert": against_bert,
         "stages": by_stage,
     }

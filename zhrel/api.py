@@ -31,7 +31,7 @@ AnyPath = str | os.PathLike[str]
 
 
 @cache
-def _bundled() -> "Extractor":
+def bundled_extractor() -> "Extractor":
     from zhrel.extraction.extractor import Extractor
 
     return Extractor()
@@ -45,7 +45,7 @@ def extract(
     relations: Collection[str] | None = None,
 ) -> list[Triple]:
     """The triples that the bundled models find. A `str` is text, and a `Path` is a file or a folder."""
-    return _bundled().extract(inputs, threshold=threshold, open=open, relations=relations)
+    return bundled_extractor().extract(inputs, threshold=threshold, open=open, relations=relations)
 
 
 def read(

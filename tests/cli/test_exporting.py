@@ -91,7 +91,7 @@ def test_a_typed_triple_needs_only_names_types_and_a_relation(folder):
         (json.dumps(TYPED | {"subject": "甲乙"}), "subject"),
         (json.dumps(TYPED | {"object": {"name": " ", "type": "人物"}}), "name"),
         (json.dumps(TYPED | {"object": {"name": "丙丁"}}), "type"),
-        (json.dumps(TYPED | {"symmetric": "false"}), "true or false"),
+        (json.dumps(TYPED | {"symmetric": "false"}), "symmetric"),
         (json.dumps(TYPED | {"qualifiers": {"title": ["甲"]}}), "qualifiers"),
     ],
 )

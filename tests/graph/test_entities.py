@@ -49,6 +49,8 @@ def nodes(triples, kind="机构", **options):
         ("中国共产党杭州市委员会", "杭州市委"),
         ("浙江省杭州市委", "中共杭州市委"),
         ("浙江省杭州市政府", "杭州市人民政府"),
+        ("杭州市萧山区委", "萧山区委"),
+        ("中国云河股份有限公司", "云河股份"),
     ],
 )
 def test_a_name_goes_under_its_fuller_form_in_any_document(full, other):
@@ -181,7 +183,8 @@ MIXED = [
     *(post(body, body) for body in ("北京星海数据有限公司", "上海星海数据有限公司", "星海数据")),
     short(FULL, "发行人", "a"),
     short("=北辰", "@北", "a"),
-    short("浙江大学", "浙大", "e"),
+    short("浙江大学", "浙大", "e", types=("机构", "其他")),
+    *(post("杭州市政府", "a", kind=kind) for kind in ("机构", "地点")),
     post("浙大", "b"),
     *map(born, ["1965年", "1980年", "1981年"], "abb"),
 ]

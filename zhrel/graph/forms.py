@@ -1,26 +1,33 @@
 """The shorter ways to write a name, which need no declaration. A branch or a department has none of its parent's."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import product
 
+from zhrel.graph.uses import Name
 from zhrel.schema import Role
 from zhrel.text.names import PROVINCE, PROVINCES
 
 LEGAL_FORM = "with and without its legal form"
 OFFICIAL = "with and without 中共, or in its usual short form"
 REGION = "with and without its province or city"
+RETYPED = "a government, typed in two ways"
 RANK = "with and without 省, 市 or 自治区"
 
 _COMPANY = re.compile(r"(.{2,}?)(\(集团\)|集团)?(股份)?(有限责任|有限)?(公司|\((?:有限|特殊普通|普通)合伙\))")
 _BRANCH = re.compile(".*(?:[分子支总]公司|公司.*公司)")
 _DIVISION = re.compile("[^省市县区委部厅局]{2,7}?(?:市(?!场)|自治州|地区|盟)|[^省市县区委部厅局]{1,7}?[县旗]")
+_DISTRICT = re.compile("[^省市县区委部厅局]{2,3}(?<![发新园社军分郊城])区")
 _CITY = re.compile("([^省市县区]{2,4})市(?!场)")
 _BODIES = (Role.ORGANISATION, Role.PLACE)
+_GOVERNMENT = re.compile("(?:政府|国务院|行署|军分?区|管委会)$")
 _MAY_BE_OFFICIAL = re.compile("中共|共产|政府|委|人民|政协")
 _OFFICIAL = [
     (re.compile(long), short)
     for long, short in (
         ("^(?:中共|中国共产党)(.+[省市县区州])委员会", r"\1委"),
-        ("^(?:中共|中国共产党)(?=.{3})", ""),
+        ("^(?:中共|中国共产党)(?=.{2,}[^省市县]$)", ""),
         ("^(?:中国人民政治协商会议|政协)(.+[省市县区州]|全国)委员会", r"\1政协"),
         ("^(?:共青团|团(?=.+[省市县区]委))(.+[省市县区州])委(?:员会)?", r"共青团\1委"),
         ("^(.{2,}?)[省市县]?团([省市县])委", r"共青团\1\2委"),
@@ -48,10 +55,25 @@ def plain(key: str, role: Role) -> str:
     return key
 
 
-def shorter_forms(key: str, role: Role) -> dict[str, str]:
+def find_fuller_names(names: Iterable[Name]) -> None:
+    """Tells each name which others it is a form of."""
+    alike: dict[tuple[str, str], list[Name]] = defaultdict(list)
+    for name in names:
+        if name.role in _BODIES:
+            # A model types a government now as a place and now as an organisation.
+            alike["" if _GOVERNMENT.search(name.plain) else name.type, name.plain].append(name)
+    fuller: dict[Name, list[tuple[Name, str]]] = defaultdict(list)
+    for (kind, key), own in alike.items():
+        for form, reason in ((key, OFFICIAL), *_shorter_forms(key, own[0].role if kind else Role.ORGANISATION).items()):
+            for short, name in product(alike.get((kind, form), ()), own):
+                if short.local == name.local and name.rank < short.rank:
+                    fuller[short].append((name, RETYPED if name.key == short.key else reason))
+    for short, found in fuller.items():
+        short.fuller = tuple(found)
+
+
+def _shorter_forms(key: str, role: Role) -> dict[str, str]:
     """Those of a plain form, each with what it leaves out."""
-    if role not in _BODIES:
-        return {}
     forms = {key: ""}
     for reason, shorten in ((REGION, _without_region), (RANK, _without_rank), (LEGAL_FORM, _without_legal)):
         forms = {short: why or reason for form, why in forms.items() for short in shorten(form, role)} | forms
@@ -82,11 +104,13 @@ def _without_region(key: str, role: Role) -> list[str]:
     if division := _DIVISION.match(rest):
         county = rest[division.end() :]
         forms = [rest] if province else []
-        if _DIVISION.match(county):
+        if _DIVISION.match(county) or _DISTRICT.match(county):
             forms += [county, key[: -len(rest)] + county]
         elif _CITY.match(rest) and _is_brand(county):
             forms.append(county)
         return forms
+    if shares := re.fullmatch("(..股份)有限公司", rest if province else key.removeprefix("中国")):
+        return [shares[1]]
     # A company of 浙江省 itself is named for its trade alone.
     return [rest] if province and province[2] in (None, "市") and _is_brand(rest) else []
 

@@ -97,6 +97,8 @@ def merge(triples: Iterable[Triple], identity: Identity | None = None) -> Graph:
     graph, entities = Graph(), (identity or Identity()).among(triples)
     resolution, nodes, relation_key = entities.resolution, dict[Use, Node](), cache(name_key)
 
+    pairs: dict[tuple[str, str], tuple[str, str]] = {}  # One of each, however often it is said.
+
     def node(use: Use, end: Argument, evidence: Evidence) -> Node:
         if (found := nodes.get(head := use.head)) is None:
             key, others = resolution.id_of(head), entities.other_ids.get(head, ())
@@ -120,7 +122,7 @@ def merge(triples: Iterable[Triple], identity: Identity | None = None) -> Graph:
             key = stable_id(ends[0], relation_key(triple.relation), ends[1], int(triple.open))
             if (edge := graph.edges.get(key)) is None:
                 edge = graph.edges[key] = Edge(key, subject, triple.relation, obj, triple.symmetric, triple.open, alias)
-            qualifiers = tuple(sorted(triple.qualifiers.items()))
+            qualifiers = tuple(sorted(map(pairs.setdefault, given := triple.qualifiers.items(), given)))
             support = Support(
                 triple.source,
                 triple.doc,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from zhrel.folder import bundled_schema
 from zhrel.graph import namesakes
-from zhrel.graph.forms import OFFICIAL, plain, shorter_forms
+from zhrel.graph.forms import find_fuller_names, plain
 from zhrel.graph.keys import name_key, stable_id
 from zhrel.graph.rulings import Rulings
 from zhrel.graph.trust import doubt, is_fuller, is_plainly_its_own
@@ -56,11 +56,12 @@ class Resolution:
         self.groups = Groups()
         self.marks: dict[Use, tuple[str, ...]] = {}
         """What sets each parted namesake apart."""
+        self.completions: dict[Use, Use] = {}
         self.doubts: list[Doubt] = []
         self.values: list[tuple[Use, str, Datum]] = []
         """Every fact that can have one value, also those too unsure to part anything."""
         self._rulings, self._per_document, self._exact = rulings, per_document, exact
-        self._written: dict[tuple[str, str], Name] = {}
+        self._respelt: dict[tuple[str, str], Name] = {}
         self._declared: dict[Name, dict[Text, Candidates]] = defaultdict(dict)
         self._related: dict[tuple[Name, Name], str] = {}
         for text in self.texts.values():
@@ -68,7 +69,7 @@ class Resolution:
                 self.use(text, triple.subject)
                 self.use(text, triple.object)
         if not exact:
-            self._find_fuller_names()
+            find_fuller_names(self.names.values())
             for text in self.texts.values():
                 self._read_facts(text)
             for text in self.texts.values():
@@ -76,7 +77,8 @@ class Resolution:
         self._merge_across()
 
     def use(self, text: Text, end: Argument) -> Use:
-        name = self._written.get((end.type, end.name)) or self._name(end.type, end.name, role_of(end))
+        name = self.names.get(written := (end.type, end.name)) or self._respelt.get(written)
+        name = name or self._name(end.type, end.name, role_of(end))
         # Two completions of one name are two entities. A name that the user has corrected needs none.
         full = end.full_name if name.local else ""
         return text.uses.get((name, full) if full else name) or self._new_use(text, name, end.name, full)
@@ -104,40 +106,34 @@ class Resolution:
         key = name_key(written)
         key = written if key == written else key  # One string, not two.
         if (name := self.names.get((type, key))) is None:
-            fixed = key in self._rulings.names and name_key(self._rulings.main_name(key, type) or "") == key
+            fixed = self._rulings.is_main(key, type)
             local = not self._exact and not fixed and is_local(key, role)
             name = self.names[type, key] = Name(type, key, plain(key, role), role, local, fixed)
-        self._written[type, written] = name
+        if key != written:
+            self._respelt[type, written] = name
         return name
 
     def _new_use(self, text: Text, name: Name, spelling: str, full: str = "") -> Use:
         """It goes at once under the name that the user gives it, or else the one that completes it."""
         use = text.uses[(name, full) if full else name] = Use(name, text, spelling)
         name.uses.append(use)
-        main, reason = full, COMPLETED
+        main, type, reason = full, name.type, COMPLETED
         if name.key in self._rulings.names:
             self.groups.rule(use, different := self._different(use, text.label))
-            ruled = self._rulings.main_name(name.key, name.type, text.label)
-            main, reason = (ruled, RULED) if ruled else ("" if name_key(full) in different else full, reason)
-        if main and (upper := self._name(name.type, main, name.role)) is name:
+            if ruling := self._rulings.main(name.key, name.type, text.label):
+                main, type, reason = ruling.name, ruling.type or type, RULED
+            elif name_key(full) in different:
+                main = ""
+        if not main:
+            return use
+        upper = self._name(type, main, name.role if type == name.type else usual_role(type))
+        if upper is name and not full:
             use.spelling = main
-        elif main and (head := (text.uses.get(upper) or self._new_use(text, upper, main)).head) is not use:
+        elif (head := (text.uses.get(upper) or self._new_use(text, upper, main)).head) is not use:
             self.groups.join(use, head, reason)
+            if reason == COMPLETED:
+                self.completions[use] = text.uses[upper]
         return use
-
-    def _find_fuller_names(self) -> None:
-        fuller: dict[Name, list[tuple[Name, str]]] = defaultdict(list)
-        shortened: dict[tuple[str, str], list[Name]] = defaultdict(list)
-        for name in self.names.values():
-            if name.plain != name.key:
-                shortened[name.type, name.plain].append(name)
-        for name in self.names.values():
-            for form, reason in ((name.plain, OFFICIAL), *shorter_forms(name.plain, name.role).items()):
-                for short in (self.names.get((name.type, form)), *shortened.get((name.type, form), ())):
-                    if short and short.local == name.local and _rank(name) < _rank(short):
-                        fuller[short].append((name, reason))
-        for short, names in fuller.items():
-            short.fuller = tuple(names)
 
     def _read_facts(self, text: Text) -> None:
         for triple in text.triples:
@@ -255,13 +251,8 @@ class Resolution:
 _NAMED = (Role.PERSON, Role.ORGANISATION, Role.WORK)
 
 
-def _rank(name: Name) -> tuple[int, int, str, str]:
-    """The fullest first."""
-    return -len(name.plain), -len(name.key), name.key, name.type
-
-
-def _longest_first(use: Use) -> tuple[int, int, str, str]:
-    return _rank(use.name)
+def _longest_first(use: Use) -> tuple[int | str, ...]:
+    return use.name.rank
 
 
 def _datum(triple: Triple, obj: Use) -> Datum | None:

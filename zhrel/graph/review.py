@@ -2,32 +2,46 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
 from typing import NamedTuple
 
 from zhrel.graph.forms import stem
 from zhrel.graph.namesakes import most_precise
 from zhrel.graph.resolution import Resolution
+from zhrel.graph.trust import is_parent
 from zhrel.graph.uses import Datum, Name, Use, shown
 from zhrel.schema import Role
 
 _MOST_SHOWN = 5
+_SHORTEST_START = 4
 
 
-class Row(NamedTuple):
-    """The columns of `reading.aliases.COLUMNS`."""
+class Decision(NamedTuple):
+    """What holds between two uses of names, or of one."""
 
-    decision: str
-    name: str
-    other: str
-    type: str
-    document: str
+    kind: str
+    upper: Use
+    lower: Use
     reason: str
+    everywhere: bool = True
+    """Or only in the document of `lower`."""
+
+    def cells(self) -> tuple[str, ...]:
+        """Under `reading.aliases.COLUMNS`."""
+        upper, lower = self.upper, self.lower
+        types = upper.name.type, lower.name.type if lower.name.type != upper.name.type else ""
+        return (
+            self.kind,
+            upper.spelling,
+            lower.spelling,
+            *types,
+            "" if self.everywhere else lower.text.label,
+            self.reason,
+        )
 
 
-def review(resolution: Resolution) -> Iterator[Row]:
-    for rows in (_merges, _splits, _likely, _conflicts):
-        yield from sorted(set(rows(resolution)))
+def review(resolution: Resolution) -> Iterator[tuple[str, ...]]:
+    for decisions in (merges, completions, _splits, _likely, _conflicts):
+        yield from sorted(set(map(Decision.cells, decisions(resolution))))
 
 
 def _some(items: list[str], between: str = ", ") -> str:
@@ -39,72 +53,84 @@ def _where(uses: list[Use]) -> str:
     return _some(list(dict.fromkeys(use.text.label for use in uses)))
 
 
-def _by_head(name: Name) -> dict[Use, list[Use]]:
+def by_head(name: Name) -> dict[Use, list[Use]]:
     uses = defaultdict(list)
     for use in name.uses:
         uses[use.head].append(use)
     return uses
 
 
-def _merges(resolution: Resolution) -> Iterator[Row]:
-    """A row holds everywhere only if both its names mean one entity. Else there is one for each document."""
+def merges(resolution: Resolution) -> Iterator[Decision]:
+    """One holds everywhere only if both its names mean one entity. Else there is one for each document."""
     alone = {name for name in resolution.names.values() if resolution.sole_head(name)}
     for name in resolution.names.values():
-        for head, uses in _by_head(name).items():
-            if head.name is not name:
-                reason = min(use.reason for use in uses if use.reason)
+        for head, uses in by_head(name).items():
+            if head.name is not name and (uses := [use for use in uses if use not in resolution.completions]):
+                reason = min((use.reason for use in uses if use.reason), default="")
                 if name in alone and head.name in alone:
-                    yield Row("same", head.spelling, uses[0].spelling, name.type, "", f"{reason}, in {_where(uses)}")
+                    yield Decision("same", head, uses[0], f"{reason}, in {_where(uses)}")
                 else:
-                    yield from (Row("same", head.spelling, u.spelling, name.type, u.text.label, reason) for u in uses)
+                    yield from (Decision("same", head, use, reason, everywhere=False) for use in uses)
 
 
-def _splits(resolution: Resolution) -> Iterator[Row]:
+def completions(resolution: Resolution) -> Iterator[Decision]:
+    """Not `same`, which would hold for a whole document: there, one name may be completed in two ways."""
+    for use, full in resolution.completions.items():
+        yield Decision("completed", full, use, use.reason, everywhere=False)
+
+
+def _splits(resolution: Resolution) -> Iterator[Decision]:
     for name in resolution.names.values():
-        if len(entities := _by_head(name)) > 1:
+        if len(entities := by_head(name)) > 1:
             parts = []
             for head, uses in entities.items():
                 marks = " ".join(resolution.marks.get(head, ())) or ("no value" if head in resolution.marks else "")
                 parts.append(f"{head.spelling if head.name is not name else marks} in {_where(uses)}".strip())
             why = "it means something only in its document" if name.local else f"{len(entities)} entities bear it"
-            spelling = name.uses[0].spelling
-            yield Row("parted", spelling, spelling, name.type, "", f"{why}: {_some(parts, '; ')}")
-    yield from _doubts(resolution, parted=True)
+            yield Decision("parted", name.uses[0], name.uses[0], f"{why}: {_some(parts, '; ')}")
+    yield from _doubts(resolution, "parted")
 
 
-def _doubts(resolution: Resolution, parted: bool) -> Iterator[Row]:
-    for doubt in resolution.doubts:
-        upper, lower = doubt.upper.head, doubt.lower
-        if doubt.parted == parted and upper is not lower.head:
-            document = lower.text.label if resolution.is_kept(lower) else ""
-            decision = "parted" if parted else "likely"
-            yield Row(decision, upper.spelling, lower.spelling, lower.name.type, document, doubt.reason)
+def _doubts(resolution: Resolution, kind: str) -> Iterator[Decision]:
+    for upper, lower, reason, parted in resolution.doubts:
+        if parted == (kind == "parted") and upper.head is not lower.head:
+            yield Decision(kind, upper.head, lower, reason, everywhere=not resolution.is_kept(lower))
 
 
-def _likely(resolution: Resolution) -> Iterator[Row]:
-    yield from _doubts(resolution, parted=False)
+def _likely(resolution: Resolution) -> Iterator[Decision]:
+    """Besides those that a rule weighed and refused, the kinds that are too often wrong for any rule."""
+    yield from _doubts(resolution, "likely")
     listed = {(doubt.upper.head, doubt.lower.head) for doubt in resolution.doubts}
-    alike: dict[tuple[str, str, str], list[Use]] = defaultdict(list)
-    for name in resolution.names.values():
-        if (head := resolution.sole_head(name)) and head.name is name:
-            if name.role is Role.ORGANISATION:
-                alike[name.type, stem(name.key), "only the legal form differs"].append(head)
-            elif name.role is Role.PERSON:
-                alike[name.type, name.key.rpartition("·")[2], "one is the other's surname"].append(head)
-    for (kind, core, reason), heads in alike.items():
-        heads.sort(key=lambda head: (-len(head.name.key), head.name.key))
-        by_surname = heads[0].name.role is Role.PERSON
-        for upper, lower in ((head, heads[-1]) for head in heads[:-1]) if by_surname else combinations(heads, 2):
-            if (lower.name.key == core or not by_surname) and (upper, lower) not in listed:
-                yield Row("likely", upper.spelling, lower.spelling, kind, "", reason)
+    heads = {
+        key: head
+        for key, name in resolution.names.items()
+        if (head := resolution.sole_head(name)) and head.name is name
+    }
+    stems: dict[tuple[str, str], list[Use]] = defaultdict(list)
+    for (kind, key), head in sorted(heads.items(), key=lambda item: item[1].name.rank):
+        pairs: list[tuple[Use, Use | None, str]] = []
+        if head.name.role is Role.PERSON:
+            pairs = [(head, heads.get((kind, key.rpartition("·")[2])), "one is the other's surname")]
+        elif head.name.role is Role.ORGANISATION:
+            fuller = stems[kind, core := stem(key)]
+            pairs = [(other, head, "only the legal form differs") for other in fuller]
+            starts = (heads.get((kind, core[:length])) for length in range(_SHORTEST_START, len(core)) if core != key)
+            pairs += [
+                (head, start, "a company's name starts so")
+                for start in starts
+                if start and not is_parent(start.name.key, key)
+            ]
+            fuller.append(head)
+        for upper, lower, reason in pairs:
+            if lower and lower is not upper and (upper, lower) not in listed:
+                yield Decision("likely", upper, lower, reason)
 
 
-def _conflicts(resolution: Resolution) -> Iterator[Row]:
+def _conflicts(resolution: Resolution) -> Iterator[Decision]:
     stated: dict[tuple[Use, str], dict[Datum, list[Use]]] = defaultdict(lambda: defaultdict(list))
     for use, relation, value in resolution.values:
         stated[use.head, relation][value].append(use)
     for (head, relation), uses in stated.items():
         if len(rivals := most_precise(uses)) > 1:
-            document = head.text.label if resolution.is_kept(head) else ""
             values = _some([f"{shown([value])} in {_where(uses[value])}" for value in rivals], "; ")
-            yield Row("conflict", head.spelling, head.spelling, head.name.type, document, f"{relation} {values}")
+            yield Decision("conflict", head, head, f"{relation} {values}", everywhere=not resolution.is_kept(head))

@@ -17,37 +17,46 @@ _Scope = tuple[str, str, str]
 
 class Rulings:
     def __init__(self, aliases: Aliases | None) -> None:
-        self._same: dict[_Scope, str] = {}
+        self._same: dict[_Scope, Ruling] = {}
         self._different: dict[_Scope, set[str]] = defaultdict(set)
-        rulings = list(_given(aliases))
-        for ruling in (ruling for ruling in rulings if ruling.same):
-            # A main name is its own alias, which keeps all its bearers together.
-            for name in (ruling.other,) if ruling.document else (ruling.name, ruling.other):
-                key = name_key(name)
-                known = self._same.get((key, "", ruling.document))
-                known = known or self._same.setdefault((key, ruling.type, ruling.document), ruling.name)
-                if name_key(known) != name_key(ruling.name):
-                    raise InputError(
-                        f"{ruling.where}: {name} already belongs to {known}; give each entity one main name"
-                    )
-        for ruling in (ruling for ruling in rulings if not ruling.same):
-            keys = [name_key(name) for name in (ruling.name, ruling.other)]
-            mains = [name_key(self.main_name(key, ruling.type, ruling.document) or key) for key in keys]
-            if mains[0] == mains[1] and keys[0] != keys[1] and not ruling.document:
-                raise InputError(f"{ruling.where}: another line makes {ruling.name} and {ruling.other} the same")
-            for first, second in (keys, keys[::-1]):
-                self._different[first, ruling.type, ruling.document].add(second)
+        for ruling in sorted(_given(aliases), key=lambda ruling: not ruling.same):
+            (self._add_same if ruling.same else self._add_different)(ruling)
         self.names = {key for key, _, _ in (*self._same, *self._different)}
         """The keys that any ruling is about."""
 
-    def main_name(self, key: str, type: str, document: str = "") -> str | None:
+    def main(self, key: str, type: str, document: str = "") -> Ruling | None:
+        """The one that gives a name its main name."""
         different = self.different(key, type, document)
-        mains = (self._same.get(scope) for scope in _scopes(key, type, document))
-        return next((main for main in mains if main and name_key(main) not in different), None)
+        rulings = filter(None, map(self._same.get, _scopes(key, type, document)))
+        return next((ruling for ruling in rulings if name_key(ruling.name) not in different), None)
+
+    def is_main(self, key: str, type: str) -> bool:
+        ruling = self.main(key, type) if key in self.names else None
+        return bool(ruling and name_key(ruling.name) == key and ruling.type in ("", type))
 
     def different(self, key: str, type: str, document: str = "") -> set[str]:
         """The keys that this one is not. Its own is among them where it is kept to its document."""
         return {other for scope in _scopes(key, type, document) for other in self._different.get(scope, ())}
+
+    def _add_same(self, ruling: Ruling) -> None:
+        # A main name is its own alias, which keeps all its bearers together.
+        own = [] if ruling.document else [(ruling.name, ruling.type)]
+        for name, type in (*own, (ruling.other, ruling.other_type)):
+            key = name_key(name)
+            known = self._same.get((key, "", ruling.document))
+            known = known or self._same.setdefault((key, type, ruling.document), ruling)
+            if name_key(known.name) != name_key(ruling.name):
+                raise InputError(
+                    f"{ruling.where}: {name} already belongs to {known.name}; give each entity one main name"
+                )
+
+    def _add_different(self, ruling: Ruling) -> None:
+        ends = [(name_key(ruling.name), ruling.type), (name_key(ruling.other), ruling.other_type)]
+        mains = {name_key(main.name) if (main := self.main(*end)) else end[0] for end in ends}
+        if len(mains) == 1 and ends[0][0] != ends[1][0] and not ruling.document:
+            raise InputError(f"{ruling.where}: another line makes {ruling.name} and {ruling.other} the same")
+        for (key, type), (other, _) in (ends, ends[::-1]):
+            self._different[key, type, ruling.document].add(other)
 
 
 def _scopes(key: str, type: str, document: str) -> list[_Scope]:

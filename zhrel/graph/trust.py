@@ -28,14 +28,15 @@ def doubt(triple: Triple, name: Name, alias: Name) -> str:
     """Why the two may not be one entity, if there is a reason."""
     if alias.role not in (name.role, Role.OTHER) and {alias.role, name.role} != _BODIES:
         return "their types differ"
-    if name.role is Role.ORGANISATION and _is_parent(alias.key, name.key):
+    if name.role is Role.ORGANISATION and is_parent(alias.key, name.key):
         return "one is a part of the other"
     if triple.score < _SURE and not (set(alias.key) <= set(name.key) or alias.key.isascii() or _is_worded(triple)):
         return "the names are unlike and the text does not plainly say so"
     return ""
 
 
-def _is_parent(short: str, full: str) -> bool:
+def is_parent(short: str, full: str) -> bool:
+    """Whether the longer name is that of a branch or a department of the shorter."""
     rest = full.removeprefix(short)
     return rest != full and bool(
         _BRANCH.search(rest) or (_WHOLE_BODY.fullmatch(short) and not _LEGAL_FORM.fullmatch(rest))
@@ -49,6 +50,9 @@ def _is_worded(triple: Triple) -> bool:
 
 def is_plainly_its_own(triple: Triple) -> bool:
     """Whether no other company stands between one and its date. Reports also date subsidiaries and conversions."""
+    if triple.evidence.from_layout and "有限" in triple.subject.name:
+        # Two forms that differ over a registered name have far more often been given the wrong subject.
+        return False
     between = _between(triple)
     return len(between) <= _NEAR and not _A_COMPANY.search(between) and triple.subject.text not in _STAGES
 

@@ -28,6 +28,11 @@ class Name:
     fuller: tuple[tuple["Name", str], ...] = ()
     """The names that it is a shorter form of, each with the reason."""
 
+    @property
+    def rank(self) -> tuple[int | str, ...]:
+        """The fullest sorts first."""
+        return -len(self.plain), -len(self.key), self.key, self.role is not Role.ORGANISATION, self.type
+
 
 @dataclass(eq=False, slots=True)
 class Text:

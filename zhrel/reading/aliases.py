@@ -17,11 +17,11 @@ _NO_NAMES = re.compile(r"[序编]号|id|(?:实体)?类[型别]|备注|说明|来
 _LISTED_NAME = re.compile("(?:《[^《》]*》|[^、，；;])+")
 _UNEQUAL = re.compile(r"\s*(?:≠|[!！][=＝])\s*")
 
-COLUMNS = ("decision", "name", "other", "type", "document", "reason")
+COLUMNS = ("decision", "name", "other", "type", "other_type", "document", "reason")
 _DECISIONS = {
     **dict.fromkeys(("same", "yes", "同", "相同", "是"), True),
     **dict.fromkeys(("different", "not same", "no", "不同", "否"), False),
-    **dict.fromkeys(("parted", "likely", "conflict", ""), None),
+    **dict.fromkeys(("completed", "parted", "likely", "conflict", ""), None),
 }
 
 
@@ -34,8 +34,9 @@ class Ruling:
     other: str
     same: bool = True
     type: str = ""
+    other_type: str = ""
     document: str = ""
-    """Where `other` is meant. Like `type`, it is empty for all."""
+    """Where `other` is meant. Like the types, it is empty for all."""
 
 
 def read_aliases(path: str | Path) -> Iterator[Ruling]:
@@ -68,7 +69,8 @@ def _decisions(path: str | Path, header: Header, lines: list[Line]) -> Iterator[
         if (same := _DECISIONS[decision]) is not None:
             if not (row["name"] and row["other"]):
                 raise InputError(f"{where}: a decision needs both a name and the other name")
-            yield Ruling(where, row["name"], row["other"], same, row.get("type", ""), row.get("document", ""))
+            types = row.get("type", ""), row.get("other_type") or row.get("type", "")
+            yield Ruling(where, row["name"], row["other"], same, *types, row.get("document", ""))
 
 
 def _under(header: Header, line: str, where: str) -> list[str]:

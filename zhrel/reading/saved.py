@@ -2,12 +2,14 @@
 
 import json
 import re
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import chain
+from sys import intern
 from typing import Any, BinaryIO
+
+import msgspec
 
 from zhrel.errors import InputError
 from zhrel.folder import bundled_schema
@@ -15,10 +17,12 @@ from zhrel.reading import limits
 from zhrel.reading.decoding import read_lines
 from zhrel.reading.errors import ReadError
 from zhrel.schema import Role
-from zhrel.triples import Argument, Context, Evidence, Triple
+from zhrel.triples import Triple
 
 _FIELDS = frozenset(field.name for field in fields(Triple))
-_KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "an object", list: "a list"}
+_TYPED_BY_HAND = frozenset(("name", "type", "relation"))
+_OFFSETS = tuple(range(2**16))
+_ROLES = {"", *Role}
 SPREAD_OUT = re.compile(r"\s*(\[|\{\s*\Z)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)
@@ -77,89 +81,51 @@ def _records(file: BinaryIO, source: str) -> Iterator[tuple[int, Any]]:
 
 
 def triple_from(record: Any, last: Triple | None = None) -> Triple:
-    """The reverse of `Triple.to_dict`. A fact's evidence is shared with the `last` where equal, to save memory."""
+    """The reverse of `Triple.to_dict`, or a ValueError. Equal evidence is shared with the `last`, to save memory."""
     if not is_triple(record):
-        hint = (
-            "; this looks like a document, which `zhrel extract` reads"
-            if type(record) is dict and "text" in record
-            else ""
-        )
+        hint = "; this looks like a document, which `zhrel extract` reads"
+        hint *= type(record) is dict and "text" in record
         raise ValueError(f'expected a triple, with "subject", "relation" and "object"{hint}')
-    relation, score, is_open = _name(record, "relation"), record.get("score", 1.0), _field(record, "open", False)
-    if type(score) not in (int, float) or not 0 <= score <= 1:
-        raise ValueError('"score" must be a number from 0 to 1')
-    stated = None if is_open else bundled_schema().by_name.get(relation)
-    source, evidence = _label(record, "source", ""), _evidence(_field(record, "evidence", {}))
-    return Triple(
-        source=source,
-        doc=_label(record, "doc", source),
-        subject=_argument(record, "subject"),
-        relation=relation,
-        object=_argument(record, "object"),
-        qualifiers=_qualifiers(_field(record, "qualifiers", {})),
-        symmetric=_field(record, "symmetric", bool(stated and stated.symmetric)),
-        open=is_open,
-        score=float(score),
-        evidence=last.evidence if last and last.evidence == evidence else evidence,
-        alias=_field(record, "alias", False),
-        single=_field(record, "single", False),
-        corrected=_field(record, "corrected", False),
-        digest=_label(record, "digest", ""),
-    )
+    given = _tidied(record, {"source": "", "score": 1.0, "evidence": {}}, ("source", "doc", "relation", "digest"))
+    given.setdefault("doc", given["source"])
+    for side in ("subject", "object"):
+        if type(end := given.get(side)) is not dict:
+            raise ValueError(f'"{side}" must be like {{"name": "姚明", "type": "人物"}}')
+        given[side] = _tidied(end, {"text": end.get("name"), "start": 0, "end": 0}, ("name", "type", "text"))
+    if type(evidence := given["evidence"]) is dict:
+        given["evidence"] = evidence = _tidied(evidence, {"text": "", "start": 0, "end": 0}, ())
+        if last and evidence.get("start") == last.evidence.start and evidence == last.evidence.to_dict():
+            given["evidence"] = last.evidence
+    if type(qualifiers := given.get("qualifiers")) is dict:
+        given["qualifiers"] = {intern(k): _worded(v) for k, v in qualifiers.items() if v is not None and v is not False}
+    triple = msgspec.convert(given, Triple)
+    _check(triple)
+    if "symmetric" not in given and not triple.open and (stated := bundled_schema().by_name.get(triple.relation)):
+        return replace(triple, symmetric=stated.symmetric)
+    return triple
 
 
-def _field(record: dict[str, Any], name: str, default: Any) -> Any:
-    """It must be of the default's type."""
-    if type(value := record.get(name)) is type(default):
-        return value
-    if value is None:
-        return default
-    raise ValueError(f'"{name}" must be {_KINDS[type(default)]}, not {json.dumps(value, ensure_ascii=False)[:40]}')
+def _tidied(record: dict[str, Any], defaults: dict[str, Any], labels: tuple[str, ...]) -> dict[str, Any]:
+    """A null is a field left out. Labels and offsets repeat, so each is kept once. pandas makes an id a number."""
+    given = defaults | ({k: v for k, v in record.items() if v is not None} if None in record.values() else record)
+    for name in labels:
+        if type(value := given.get(name)) in (str, int):
+            given[name] = intern(str(value).strip() if name in _TYPED_BY_HAND else str(value))
+    for name in ("start", "end"):
+        if type(value := given.get(name)) is int and 0 <= value < len(_OFFSETS):
+            given[name] = _OFFSETS[value]
+    return given
 
 
-def _label(record: dict[str, Any], name: str, default: str) -> str:
-    """Such as a record's id, which pandas turns into a number."""
-    return sys.intern(str(record[name]) if type(record.get(name)) is int else _field(record, name, default))
-
-
-def _name(record: dict[str, Any], name: str) -> str:
-    if not (value := _label(record, name, "").strip()):
-        raise ValueError(f'"{name}" is missing or empty')
-    return value
-
-
-def _argument(record: dict[str, Any], side: str) -> Argument:
-    if type(end := record[side]) is not dict:
-        raise ValueError(f'"{side}" must be like {{"name": "姚明", "type": "人物"}}')
-    try:
-        name, role = _name(end, "name"), _field(end, "role", "")
-        if role and role not in list(Role):
-            raise ValueError(f'"role" must be one of {", ".join(Role)}')
-        if "type" not in end:
-            raise ValueError('"type" is missing')
-        offsets = _field(end, "start", 0), _field(end, "end", 0)
-        return Argument(
-            name, _label(end, "type", ""), _label(end, "text", name), *offsets, _field(end, "full_name", ""), role
-        )
-    except ValueError as error:
-        raise ValueError(f"in the {side}, {error}") from None
-
-
-def _qualifiers(given: dict[str, Any]) -> dict[str, str]:
+def _worded(value: Any) -> Any:
     """`true` and 2005 mean what "true" and "2005" do."""
-    if any(isinstance(value, list | dict) for value in given.values()):
-        raise ValueError('each of the "qualifiers" must be text in quotes')
-    stated = {name: value for name, value in given.items() if value is not None and value is not False}
-    return {sys.intern(k): sys.intern(v if isinstance(v, str) else json.dumps(v)) for k, v in stated.items()}
+    return intern(value) if type(value) is str else json.dumps(value) if isinstance(value, int | float) else value
 
 
-def _stretch(record: dict[str, Any]) -> tuple[str, int, int]:
-    return _field(record, "text", ""), _field(record, "start", 0), _field(record, "end", 0)
-
-
-def _evidence(record: dict[str, Any]) -> Evidence:
-    parts = _field(record, "context", [])
-    if parts and not all(type(part) is dict for part in parts):
-        raise ValueError('"context" must be a list of objects')
-    context = tuple([Context(_field(part, "kind", ""), *_stretch(part)) for part in parts])
-    return Evidence(*_stretch(record), _label(record, "place", ""), context)
+def _check(triple: Triple) -> None:
+    if not 0 <= triple.score <= 1:
+        raise ValueError('"score" must be a number from 0 to 1')
+    if not (triple.subject.name and triple.relation and triple.object.name):
+        raise ValueError('the "relation" or a "name" is empty')
+    if not {triple.subject.role, triple.object.role} <= _ROLES:
+        raise ValueError(f'"role" must be one of {", ".join(Role)}')

@@ -6,7 +6,7 @@ from typing import Any
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _UNSAFE_IN_JSON = re.compile("[\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
 
 def printable(text: str) -> str:

@@ -1,8 +1,8 @@
 """GraphML, for Gephi, Cytoscape and NetworkX. It is written as it goes: a tree of it would outgrow the graph."""
 
+from collections.abc import Iterator
 from typing import Any, BinaryIO
-
-from lxml import etree
+from xml.sax.saxutils import escape, quoteattr
 
 from zhrel.graph.merging import Graph
 from zhrel.graph.views import edge_fields, node_fields
@@ -18,28 +18,30 @@ _KEYS = {
 }
 
 
+def _data(fields: dict[str, Any]) -> str:
+    # A parser would turn a bare carriage return into a line feed.
+    texts = [escape(v).replace("\r", "&#13;") if type(v) is str else str(v).lower() for v in fields.values()]
+    return "".join([f'<data key="{key}">{text}</data>' for key, text in zip(fields, texts, strict=True)])
+
+
+def _lines(graph: Graph) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="utf-8"?>'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+    for owner, keys in _KEYS.items():
+        yield from (
+            f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="{kind}"/>' for key, kind in keys.items()
+        )
+    yield '<graph edgedefault="directed">'
+    for node in graph.nodes.values():
+        yield f'<node id="{node.id}">{_data(flattened(node_fields(node)))}</node>'
+    for edge in graph.edges.values():
+        fields = flattened(edge_fields(edge))
+        # Gephi takes an edge's kind from its `label` attribute alone, and merges parallel edges of one kind.
+        ends = f'source="{edge.subject.id}" target="{edge.object.id}"'
+        yield f'<edge {ends} id="{edge.id}" label={quoteattr(fields["label"])}>{_data(fields)}</edge>'
+    yield "</graph></graphml>"
+
+
 def write_graphml(graph: Graph, out: BinaryIO) -> None:
-    with etree.xmlfile(out, encoding="utf-8") as xml:
-        xml.write_declaration()
-
-        def write(tag: str, attributes: dict[str, str], fields: dict[str, Any]) -> None:
-            element = etree.Element(tag, attributes)
-            for key, value in fields.items():
-                text = value if type(value) is str else str(value).lower()
-                etree.SubElement(element, "data", key=key).text = text
-            xml.write("\n", element)
-
-        with xml.element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns"):
-            for owner, keys in _KEYS.items():
-                for name, kind in keys.items():
-                    write("key", {"id": name, "for": owner, "attr.name": name, "attr.type": kind}, {})
-            xml.write("\n")
-            with xml.element("graph", edgedefault="directed"):
-                for node in graph.nodes.values():
-                    write("node", {"id": node.id}, flattened(node_fields(node)))
-                for edge in graph.edges.values():
-                    fields = flattened(edge_fields(edge))
-                    # Gephi takes an edge's kind from this attribute alone, and merges parallel edges of one kind.
-                    ends = {"source": edge.subject.id, "target": edge.object.id}
-                    write("edge", {**ends, "id": edge.id, "label": fields["label"]}, fields)
-    out.write(b"\n")
+    for line in _lines(graph):
+        out.write(f"{line}\n".encode())
