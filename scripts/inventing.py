@@ -32,7 +32,7 @@ def _career(chance: random.Random, size: int) -> Iterator[tuple[Any, ...]]:
 def write_saved_triples(path: Path, size: int) -> None:
     """Each has evidence of its own, of about 90 characters, and few facts repeat."""
     chance = random.Random(0)
-    facts = ((doc, *fact) for doc in count() for fact in _career(chance, size))
+    facts: Iterator[tuple[Any, ...]] = ((doc, *fact) for doc in count() for fact in _career(chance, size))
     with path.open("w", encoding="utf-8") as file:
         for number, (doc, subject, relation, obj, qualifiers) in enumerate(islice(facts, size)):
             text, at = f"{subject[0]}{relation}{obj[0]}，{_name(number, 4)}{'，其后各年均有记录在案' * 6}。", 1000

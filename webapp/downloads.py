@@ -64,7 +64,7 @@ def _triples(name: str, work: Work, out: BytesIO) -> int:
 
 
 def _aliases(work: Work, out: BytesIO) -> int:
-    rows = [("same" if r.same else "different", r.name, r.other, r.type, r.document, "") for r in work.rulings]
+    rows = [("same" if r.same else "different", r.name, r.other, r.type, "", r.document, "") for r in work.rulings]
     write_rows([COLUMNS, *rows], out)
     return len(rows)
 

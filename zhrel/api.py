@@ -1,7 +1,7 @@
 """The functions that `import zhrel` offers."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -119,7 +119,7 @@ def save(
     name = choose_format(format, path)
     sources = {triple.source for triple in found} | {document.source for document in documents}
     check_output(
-        path, name, [*filter(os.path.isfile, sources), None if isinstance(aliases, Mapping) else aliases], force=True
+        path, name, [*filter(os.path.isfile, sources), aliases if isinstance(aliases, str | Path) else None], force=True
     )
     with scratch_beside(path) as scratch:
         publish(draft(scratch, path, name, results_of(name, found, documents), identity), path)

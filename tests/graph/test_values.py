@@ -1,5 +1,7 @@
 import io
+import re
 import zipfile
+from pathlib import Path
 
 import networkx
 import pandas
@@ -95,3 +97,16 @@ def test_networkx_writes_the_flat_graph(tmp_path, format):
     getattr(networkx, f"write_{format}")(graph, tmp_path / "graph")
     back = getattr(networkx, f"read_{format}")(tmp_path / "graph")
     assert dict(back.nodes(data=True)) == dict(graph.nodes(data=True)) and len(back.edges) == len(graph.edges)
+
+
+def test_the_three_questions_of_the_docs_have_the_answers_shown(extractor, folder, capsys):
+    root = Path(__file__).parents[2]
+    triples = extractor.extract(root / "corpora" / "samples" / "company.txt")
+    for name in ("facts.csv", "graph.ttl", "graph.graphml"):
+        zhrel.save(triples, name)
+    section = (root / "docs" / "output.md").read_text("utf-8").split("### Three questions")[1].split("\n#")[0]
+    programs = re.findall("```python\n(.*?)```", section, re.DOTALL)
+    assert len(programs) == 3
+    for program in programs:
+        exec(program, {})
+        assert capsys.readouterr().out.split() == program.rpartition("  # ")[2].split()

@@ -41,7 +41,7 @@ class Rulings:
     def _add_same(self, ruling: Ruling) -> None:
         # A main name is its own alias, which keeps all its bearers together.
         own = [] if ruling.document else [(ruling.name, ruling.type)]
-        for name, type in (*own, (ruling.other, ruling.other_type)):
+        for name, type in (*own, (ruling.other, ruling.other_type or ruling.type)):
             key = name_key(name)
             known = self._same.get((key, "", ruling.document))
             known = known or self._same.setdefault((key, type, ruling.document), ruling)
@@ -51,7 +51,7 @@ class Rulings:
                 )
 
     def _add_different(self, ruling: Ruling) -> None:
-        ends = [(name_key(ruling.name), ruling.type), (name_key(ruling.other), ruling.other_type)]
+        ends = [(name_key(ruling.name), ruling.type), (name_key(ruling.other), ruling.other_type or ruling.type)]
         mains = {name_key(main.name) if (main := self.main(*end)) else end[0] for end in ends}
         if len(mains) == 1 and ends[0][0] != ends[1][0] and not ruling.document:
             raise InputError(f"{ruling.where}: another line makes {ruling.name} and {ruling.other} the same")

@@ -35,8 +35,9 @@ class Ruling:
     same: bool = True
     type: str = ""
     other_type: str = ""
+    """Where it is not `type`."""
     document: str = ""
-    """Where `other` is meant. Like the types, it is empty for all."""
+    """Where `other` is meant. Like `type`, it is empty for all."""
 
 
 def read_aliases(path: str | Path) -> Iterator[Ruling]:
@@ -69,8 +70,7 @@ def _decisions(path: str | Path, header: Header, lines: list[Line]) -> Iterator[
         if (same := _DECISIONS[decision]) is not None:
             if not (row["name"] and row["other"]):
                 raise InputError(f"{where}: a decision needs both a name and the other name")
-            types = row.get("type", ""), row.get("other_type") or row.get("type", "")
-            yield Ruling(where, row["name"], row["other"], same, *types, row.get("document", ""))
+            yield Ruling(where, row["name"], row["other"], same, *(row.get(name, "") for name in COLUMNS[3:6]))
 
 
 def _under(header: Header, line: str, where: str) -> list[str]:
