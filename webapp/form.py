@@ -8,6 +8,7 @@ from flask import request
 from zhrel.extraction.pipeline import Finding, Pipeline
 from zhrel.reading.options import ReadOptions
 from zhrel.records import Document
+from zhrel.schema import Schema
 
 from . import excerpts, limits
 from .lanes import Lanes
@@ -44,7 +45,7 @@ def has_files(form: Mapping[str, str]) -> bool:
 
 def run(form: Mapping[str, str], pipeline: Pipeline, lanes: Lanes, report: Report) -> Work:
     """A result with no documents has the problems that say why."""
-    chosen, is_open, read = _threshold(form), "open" in form, _read(form, lanes, report)
+    chosen, is_open, read = _threshold(form), "open" in form, _read(form, pipeline.schema, lanes, report)
     threshold = chosen if chosen is not None else 0.0 if is_open else pipeline.threshold
     findings = pipeline.findings(read.documents, threshold=threshold * _NEAR, open=is_open)
     found = lanes.for_documents(read.documents).run(_reported(findings, read.documents, report))
@@ -64,7 +65,7 @@ def _threshold(form: Mapping[str, str]) -> float | None:
     )
 
 
-def _read(form: Mapping[str, str], lanes: Lanes, report: Report) -> Uploads:
+def _read(form: Mapping[str, str], schema: Schema, lanes: Lanes, report: Report) -> Uploads:
     if (request.content_length or 0) > limits.MAX_BODY:
         raise limits.body_too_large()
     if not has_files(form):
@@ -80,6 +81,7 @@ def _read(form: Mapping[str, str], lanes: Lanes, report: Report) -> Uploads:
         text,
         ids,
         subject_column=subject,
+        schema=schema,
         most_scans=limits.MAX_SCANS,
         progress=lambda _: report(f"正在识别第 {next(scans)} 张扫描页", None),
     )

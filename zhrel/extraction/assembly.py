@@ -43,13 +43,12 @@ class Assembler:
         opens, self._block = block is not self._block, block
         if opens:
             self._discourse.enter_block(block)
-        results = [self._sentence(sentence, reading, threshold) if reading else ((), ()) for sentence, reading in read]
-        mentions = [
-            replace(mention, start=span[0], end=span[1])
-            for sentence, reading in read
-            for mention in clear_mentions(reading.mentions if reading else ())
-            for span in [sentence.in_document(*mention.span)]
-        ]
+        results: list[Assembled] = []
+        mentions: list[Mention] = []
+        for sentence, reading in read:
+            clear = clear_mentions(reading.mentions) if reading else []
+            results.append(self._sentence(sentence, reading, clear, threshold) if reading else ((), ()))
+            mentions += (Mention(*sentence.in_document(*m.span), m.type, m.score, m.refers) for m in clear)
         linkers = self._block_linkers if opens else ()
         links = [link for linker in linkers for link in linker.link(self._document.text, block, mentions)]
         self._discourse.outline.leave(links)
@@ -61,10 +60,11 @@ class Assembler:
             assembled.append((named, self._completer.complete(sentence, named, kept)))
         return assembled
 
-    def _sentence(self, sentence: Sentence, reading: Reading, threshold: float) -> Assembled:
-        mentions = clear_mentions(reading.mentions)
+    def _sentence(
+        self, sentence: Sentence, reading: Reading, mentions: Sequence[Mention], threshold: float
+    ) -> Assembled:
         self._discourse.enter(sentence, reading, mentions)
-        links = reading.links if _is_prose(sentence, reading) else ()
+        links = reading.links if _is_prose(sentence, reading, mentions) else ()
         found = [c for link in links for c in self._candidate(sentence, link) if c.score >= threshold]
         triples = (self._triple(sentence, candidate) for candidate in without_rivals(found))
         meanings = (self._discourse.meaning(mention) for mention in mentions)
@@ -152,9 +152,9 @@ class Assembler:
         )
 
 
-def _is_prose(sentence: Sentence, reading: Reading) -> bool:
+def _is_prose(sentence: Sentence, reading: Reading, mentions: Sequence[Mention]) -> bool:
     """The network learned from prose, so its links mean nothing in a header, or in a cell or line that is one name."""
-    named = max((mention.end - mention.start for mention in clear_mentions(reading.mentions)), default=0)
+    named = max((mention.end - mention.start for mention in mentions), default=0)
     text = re.sub(r"\(.*\)$", "", reading.analysis.text) if sentence.block.kind == "row" else reading.analysis.text
     return sentence.block.kind != "header" and len(text) - named > 1
 

@@ -32,12 +32,12 @@ def without_rivals(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _rivals(one: Candidate, other: Candidate) -> bool:
-    """By repeated or overlapping mentions, in both directions, or with the subject both dropped and written."""
+    """By repeated or overlapping mentions, in both directions, or by a written subject and a likelier dropped one."""
     first, second = one.link, other.link
     return (
         (_same(one.subject, other.subject) and _same(one.object, other.object) and not _apart(first, second))
         or (_same(one.subject, other.object) and _same(one.object, other.subject))
-        or (first.object == second.object and [first.subject, second.subject].count(OMITTED) == 1)
+        or (first.object == second.object and first.subject != second.subject == OMITTED)
     )
 
 

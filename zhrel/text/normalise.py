@@ -59,6 +59,11 @@ def normalise(text: str) -> str:
     return _DOT_IN_NAME.sub("·", text.translate(_FOLDING))
 
 
+def normalise_lines(text: str) -> str:
+    """As `normalise`, but keeping its line feeds."""
+    return "\n".join(map(normalise, text.split("\n")))
+
+
 def without_stop(text: str) -> str:
     """A normalised sentence less its final stop, which must not change a result. A question mark stays."""
     return text.rstrip("。.!;, ") or text

@@ -9,21 +9,22 @@ from zhrel.extraction.names import ORGANISATION, is_own_company, written_name
 from zhrel.records import Document, Span
 from zhrel.text.blocks import blocks
 from zhrel.text.lines import trimmed
-from zhrel.text.normalise import normalise
+from zhrel.text.normalise import normalise, normalise_lines
 
 _FRONT = 3000
-_COMPANY = r"(?!关于)[一-鿿A-Za-z][一-鿿A-Za-z\d()]{2,28}?(?:有限公司|有限责任公司|股份公司|集团公司|总公司)"
+_TITLE_WITHIN = 300
+_COMPANY = (
+    r"(?!关于|对|向|与|为|终止|撤回|同意|核准|收购|转让|设立)"
+    r"[一-鿿A-Za-z][一-鿿A-Za-z\d()]{2,28}?(?:有限公司|有限责任公司|股份公司|集团公司|总公司)"
+)
 _FILING = r"招股|募集说明|年[度报]|季度|报告|公告|决议|章程|说明书|意见|通知|声明|预案|发行|上市|财务报表"
+# A sponsor or a law firm writes 关于 the issuer, and the issuer 关于 anything else.
 _TITLE = re.compile(
-    rf"(?:^|(?<=[ :])|(?<=^关于)|(?<=[ 司所]关于))(?P<name>{_COMPANY})"
-    rf"(?!关于{_COMPANY}(?:首次|非?公开|向|发行|\d{{4}}))"
-    rf"(?=[^,。;:\t]{{0,80}}?(?:{_FILING})[^,。;:]{{0,30}}(?: |$|本公司))"
+    rf"^[ #]*(?:原标题:)?(?:(?:\S{{2,20}}[司所]\s*)?关于(?={_COMPANY}\s*(?:首次|非?公开|向|发行|\d{{4}})))?"
+    rf"(?P<name>{_COMPANY})(?=[^,。;:]{{0,80}}?(?:{_FILING})[^,。;:]{{0,30}}(?:$|本公司))",
+    re.MULTILINE,
 )
-_NAME_FIELD = re.compile(rf"(?:公司的?中文名称|发行人(?:中文)?名称)[: ]+(?P<name>{_COMPANY})")
-_DECLARED = re.compile(
-    rf"(?:^|(?<=[ ,。;:、)]))(?P<name>{_COMPANY}) ?\([^()]{{0,6}}[简下]称[^()]{{0,30}}?"
-    r"[“\"、或称:](?:本?公司|发行人|本行)[”\"、或)]"
-)
+_NAME_FIELD = re.compile(rf"(?:公司的中文名称|发行人(?:中文)?名称)[:\s]+(?P<name>{_COMPANY})")
 _MEANS = re.compile(r"[\s：:]指[\s：:]|[：:]系?指")
 _DEFINITION = re.compile(r"([^。；;\t]{1,80}?)[\s：:]+系?指[\s：:]*([^，,。；;\t]+)")
 _TERM = re.compile(r"[^、，,/或“”\"「」]+")
@@ -41,10 +42,9 @@ class Declared:
 
 def declared_names(document: Document) -> Declared:
     terms = dict(_definitions(document))
-    front = normalise(document.text[:_FRONT])
+    front = normalise_lines(document.text[:_FRONT])
     defined = next((span for term, span in terms.items() if is_own_company(term)), None)
-    titled = _TITLE.search(front, 0, 300)
-    named = titled or _DECLARED.search(front) or _NAME_FIELD.search(front)
+    named = _TITLE.search(front, 0, _TITLE_WITHIN) or _NAME_FIELD.search(front)
     return Declared(defined or (named.span("name") if named else None), terms)
 
 

@@ -245,11 +245,15 @@ class Discourse:
             return self._supplied(outline.of_row, types, block.subject_span)
         if block.kind in ("field", "row"):
             return self.about(types, ())[0]
-        if nearest := outline.nearest(start, fits):
+        nearest = outline.nearest(start, fits)
+        # An article's prose strays from its title, as a career's lines and a filing's sections do not.
+        if nearest and (issuer or block.kind != "paragraph" or nearest.span not in block.headings):
             return self._supplied(nearest.entity, types, nearest.span)
         if issuer and fits(issuer) and self._register.type_for(Role.PERSON) not in types:
             return self.about(types, ())[0]
-        return resolved
+        agreed = subject and entity is kept and subject.span[0] >= block.start and kept and not kept.is_organisation
+        # A person who opens the paragraph, and whom the resolver chooses too, leaves little doubt.
+        return replace(resolved, sure=max(sure, _SUPPLIED)) if resolved and agreed else resolved
 
     def _choose(
         self, word: str, kind: str, place: Span, opens: bool, candidates: list[Entity], topic: Entity | None

@@ -63,6 +63,7 @@ class Outline:
         self._led_in: tuple[Span, LeadIn] | None = None
         self._lead: Span | None = None
         self._fields: set[str] = set()
+        self._after_contact = False
         self.section_start = 0
         self.of_row: Entity | None = None
         """The one in the name column."""
@@ -73,11 +74,7 @@ class Outline:
         if _opens_section(block):
             self._open_section(block)
         if self._register.issuer:
-            # A bare heading that speaks of the issuer returns to it.
-            back = block.kind == "heading" and re.search(
-                "本次|本公司|发行人|^公司", self._plain((block.start, block.end))
-            )
-            reach = 0 if back else _REACH
+            reach = 0 if self._returns_to_issuer(block) else _REACH
             self._subjects = [s for s in self._subjects if s.level % 1 == 0 or block.start - s.span[1] < reach]
         self._before = self._subjects
         if block.subject:
@@ -90,6 +87,7 @@ class Outline:
                 # It belongs to another form, whose subject has gone unnoticed.
                 self._supply(None)
             self._fields.add(label)
+        self._after_contact = bool(re.search("传真|电话", label))
 
     def leave(self, links: Sequence[BlockLink]) -> None:
         """Takes in what the block's layout states."""
@@ -120,15 +118,13 @@ class Outline:
         return next((subject for subject in near if subject.entity is None or fits(subject.entity)), None)
 
     def nearest(self, before: int, fits: Fits = _is_organisation) -> Subject | None:
-        """The one that opens this paragraph, or else the section's, unless another has opened a paragraph since."""
+        """The section's or, in a filing, the one that opens this paragraph. Elsewhere an opener leaves it in doubt."""
         subject = self.subject(fits, firm=False, before=before)
-        if subject and not subject.firm and not (subject.span[0] >= self._block.start and self._is_topic(subject)):
-            return self.subject(fits, before=before) if self._register.issuer else None
-        return subject
-
-    def _is_topic(self, opener: Subject) -> bool:
-        """Outside a filing, the company that opens a paragraph is often only the source of its news."""
-        return bool(self._register.issuer or not (opener.entity and opener.entity.is_organisation))
+        if not subject or subject.firm:
+            return subject
+        if not self._register.issuer:
+            return None
+        return subject if subject.span[0] >= self._block.start else self.subject(fits, before=before)
 
     def entities(self) -> list[Entity | None]:
         return [self.of_row, *(subject.entity for subject in self._subjects)]
@@ -183,6 +179,12 @@ class Outline:
 
     def _field_name(self) -> str:
         return self._plain(self._block.cells[0]) if self._block.kind == "field" and len(self._block.cells) == 2 else ""
+
+    def _returns_to_issuer(self, block: Block) -> bool:
+        """After a heading that speaks of it, or after the contact details that end another party's form."""
+        if block.kind == "heading":
+            return bool(re.search("本次|本公司|发行人|^公司", self._plain((block.start, block.end))))
+        return block.kind == "paragraph" and self._after_contact
 
     def _open_section(self, block: Block) -> None:
         # What stands before a filing's first section is its cover.

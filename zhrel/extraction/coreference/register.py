@@ -20,6 +20,7 @@ class Register:
         self.by_name: dict[str, Entity] = {}
         declared = declared_names(document)
         self.issuer = self._declare(declared.issuer) if declared.issuer else None
+        self._titled = bool(declared.issuer)
         self.aliases = {term: self._declare(span) for term, span in declared.terms.items() if not is_own_company(term)}
 
     def type_for(self, role: Role | None) -> str:
@@ -34,8 +35,8 @@ class Register:
     def add_alias(self, alias: str, entity: Entity) -> None:
         if not is_own_company(alias):
             self.aliases[alias] = entity
-        elif entity.is_organisation:
-            self.issuer = self.issuer or entity
+        elif entity.is_organisation and not self._titled:
+            self.issuer = entity
         self.by_name.setdefault(entity.key, entity)
 
     def declared_as(self, word: str) -> Entity | None:

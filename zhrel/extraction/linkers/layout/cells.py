@@ -84,7 +84,7 @@ class CellReader:
         if re.fullmatch(r"[\d.,% ]+", plain):
             return text if _DATE.fullmatch(plain) and "比" not in cell.label else self._value(cell)
         # What follows a comma is mostly a post somewhere else, and so is one that names an organisation.
-        first = re.split("[，；;]", text)[0]
+        first = re.split("[，；;]", text)[0].rstrip("、")
         named = (m for m in self._within(cell.span) if m.start < cell.span[0] + len(first) and not m.refers)
         words = (self._text[m.start : m.end] for m in named if self._schema.role(m.type) is Role.ORGANISATION)
         elsewhere = any(not is_own_company(word) and word[-1] not in "部会室科处" for word in words)

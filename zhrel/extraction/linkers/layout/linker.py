@@ -53,7 +53,8 @@ class LayoutLinker:
         lead_in, introduced = next((found for found in introducing if found[1]), (None, ""))
         links = []
         for found in self._rows(text, block, mentions, lead_in):
-            words = (*above, *(cell.label for cell in found.cells))
+            standings = (text[slice(*cell.span)][:40] for cell in found.cells if "关系" in cell.label)
+            words = (*above, *standings, *(cell.label for cell in found.cells))
             uses = [use for word in words for use in self._labels.uses(word[-40:])]
             barred = {use.relation.name for use in uses if use.part == "unless"}
             reader = CellReader(self._schema, text, mentions, text[slice(*block.lead_in)] if block.lead_in else "")

@@ -8,7 +8,7 @@ from zhrel.extraction.linkers.layout.cells import Cell
 from zhrel.extraction.names import ORGANISATION
 from zhrel.records import Block, Mention, Span
 from zhrel.text.marks import is_label
-from zhrel.text.normalise import normalise
+from zhrel.text.normalise import normalise_lines
 
 _REACH = 2500
 """How far above a row its header may stand."""
@@ -17,6 +17,7 @@ _NAME_HEADER = re.compile(
     r"(?:(?:股东|发起人|合伙人|出资人|子公司|关联方) ?(?:姓名|名称)|姓 ?名"
     r"|股东(?=\s?(?:持股[数比]|出资[额金])))(?:[/或](?:姓名|名称))?"
 )
+_MAY_HAVE_HEADER = re.compile(r"姓 ?名|名[称稱]|股[东東]\s?[持出]")
 _ENDS_TABLE = re.compile(
     r"。|如下|[合总] ?计|\n *(?:[一二三四五六七八九十]+、|\([一二三四五六七八九十\d]+\)|\d+、|注 ?\d?:)"
 )
@@ -37,9 +38,9 @@ def loose_rows(text: str, block: Block, names: Sequence[Mention]) -> Iterator[Lo
     """One for each name of the block that stands under a header. Only a stop or a total ends such a table."""
     top = max(0, block.start - _REACH)
     top = max(top, text.rfind("。", top, block.start))
-    if block.end - block.start > _REACH or not re.search("名|股东", text[top : block.end]):
+    if block.end - block.start > _REACH or not _MAY_HAVE_HEADER.search(text, top, block.end):
         return
-    plain = "\n".join(map(normalise, text[top : block.end + _BELOW].split("\n")))
+    plain = normalise_lines(text[top : block.end + _BELOW])
     if not _NAME_HEADER.search(plain):
         return
     start, end = block.start - top, block.end - top
