@@ -7,9 +7,10 @@ from dataclasses import replace
 from zhrel.extraction import evidence
 from zhrel.extraction.calibration import Calibration
 from zhrel.extraction.completion import Completer
-from zhrel.extraction.coreference.discourse import Discourse, Meaning, clear_mentions
+from zhrel.extraction.coreference.discourse import Discourse, Meaning
 from zhrel.extraction.coreference.resolver import Resolver
 from zhrel.extraction.linkers import BlockLink, BlockLinker
+from zhrel.extraction.mentions import clear_mentions
 from zhrel.extraction.rivals import Candidate, with_layout, without_rivals
 from zhrel.records import Block, Document, Link, Mention, Reading, Sentence, Span
 from zhrel.schema import Role, Schema

@@ -35,17 +35,6 @@ class Meaning:
     """The heading, field or lead-in that supplied it."""
 
 
-def clear_mentions(mentions: Sequence[Mention]) -> list[Mention]:
-    """The likely ones, with no two overlapping, in order."""
-    taken: set[int] = set()
-    kept = []
-    for mention in sorted(mentions, key=lambda mention: (-round(mention.score, 1), mention.start - mention.end)):
-        if mention.score >= _SURE and taken.isdisjoint(places := range(*mention.span)):
-            taken.update(places)
-            kept.append(mention)
-    return sorted(kept, key=lambda mention: mention.start)
-
-
 class Discourse:
     def __init__(self, document: Document, schema: Schema, resolver: Resolver) -> None:
         self._document, self._role_of, self._resolver = document, schema.role, resolver

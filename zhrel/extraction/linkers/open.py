@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from zhrel.extraction.coreference.discourse import clear_mentions
 from zhrel.extraction.linkers.open_tree import NOUNS, PAUSES, Tree
+from zhrel.extraction.mentions import clear_mentions
 from zhrel.records import Analysis, Link, Mention, Reading, Span
 from zhrel.schema import Role, Schema
 
