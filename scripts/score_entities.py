@@ -21,7 +21,7 @@ from zhrel.schema import Role
 from zhrel.triples import Triple
 
 LABELS = Path(__file__).parents[1] / "corpora" / "labels" / "entities.json"
-SHARES = {"news": (2, 4), "filings": (8, 16), "resumes": (8, 16)}
+SHARES = {"news": (6, 4), "filings": (24, 16), "resumes": (24, 16)}
 """The per cent of each corpus that the rules were developed on, and that they are scored on."""
 MERGES, SPLITS, DOCUMENTS = 300, 100, 100
 ISSUERS = {
@@ -51,7 +51,7 @@ def _per_cent(key: str) -> int:
 
 
 def sample(corpora: Path, part: str) -> Iterator[Document]:
-    """A prospectus is wholly in one part. So are the careers of namesakes, which are all taken, as they are few."""
+    """A prospectus is wholly in one part. Namesakes are few, so the first sentences of all their careers are scored."""
     for corpus, (dev, test) in SHARES.items():
         rows = [json.loads(line) for line in (corpora / "raw" / f"{corpus}.jsonl").read_bytes().splitlines()]
         people = [re.split(r"\W", row["text"], maxsplit=1)[0] if corpus == "resumes" else "" for row in rows]
@@ -59,10 +59,9 @@ def sample(corpora: Path, part: str) -> Iterator[Document]:
         for row, person in zip(rows, people, strict=True):
             at = _per_cent(row["id"].rpartition("-")[0] if corpus == "filings" else row["id"])
             own = "dev" if at < dev else "test" if at < dev + test else ""
-            if bearers[person] > 1:
-                own = "dev" if _per_cent(person) < 25 else "test"
-            if own == part:
-                yield Document(row["text"], f"{corpus}.jsonl", row["id"])
+            text, namesake = row["text"], bearers[person] > 1
+            if part == ("test" if namesake else own):
+                yield Document(text.partition("。")[0] if namesake else text, f"{corpus}.jsonl", row["id"])
 
 
 def _drawn(pairs: Iterable[Pair], count: int) -> list[Pair]:

@@ -73,6 +73,7 @@ def test_a_name_goes_under_its_fuller_form_in_any_document(full, other):
         ("云河科技集团", "云河科技股份有限公司"),
         ("浙江省委", "浙江省委组织部"),
         ("北京师范大学", "师范大学"),
+        ("贵州省遵义地区遵义市委", "遵义市委"),
         ("浙江省能源集团有限公司", "能源集团"),
     ],
 )
@@ -130,7 +131,7 @@ def test_a_word_for_any_company_is_kept_to_its_document():
     assert nodes(triples) == [FULL, "发行人", "发行人"]
     assert nodes([post("省水利厅", doc, "王某") for doc in "ab"], "人物") == ["王某", "王某"]
     assert nodes([post(name, doc) for name in ("省水利厅", "市场监管总局") for doc in "ab"]).count("省水利厅") == 2
-    assert len(nodes([post(name, doc) for name in ("市场监管总局", "教育部") for doc in "ab"])) == 2
+    assert len(nodes([post(name, doc) for name in ("市场监管总局", "住房和城乡建设部") for doc in "ab"])) == 2
 
 
 def test_a_local_name_is_completed_from_its_document(extractor):
@@ -255,3 +256,15 @@ def test_the_users_main_name_heads_what_merges_with_it():
     triples = [post("云河", "a"), post(FULL, "b")]
     graph = api.to_networkx(triples, aliases={"云河": "云河科技"}, flat=True)
     assert json.loads(graph.nodes[stable_id("机构", "云河科技")]["names"]) == ["云河科技", "云河", FULL]
+
+
+@pytest.mark.parametrize(
+    ("text", "full_name"),
+    [
+        ("林小雨曾任吉安地区行署秘书长。林小雨现任赣州地委副书记、地区行署专员。", "赣州地区行署"),
+        ("林小雨曾任郑州市委常委。林小雨现任河南省新乡市委副书记、市委党校校长。", "河南省新乡市委党校"),
+        ("林小雨曾任郑州市委常委、洛阳市委书记。林小雨现任市委党校校长。", ""),
+    ],
+)
+def test_the_sentences_own_division_completes_a_name(extractor, text, full_name):
+    assert extractor.extract(text, relations=["任职于"])[-1].object.full_name == full_name

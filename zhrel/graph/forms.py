@@ -104,6 +104,9 @@ def _without_region(key: str, role: Role) -> list[str]:
     if division := _DIVISION.match(rest):
         county = rest[division.end() :]
         forms = [rest] if province else []
+        if county.startswith(rest[:2]):
+            # The 遵义市 within 遵义地区 is not the 遵义市 that took its place.
+            return forms
         if _DIVISION.match(county) or _DISTRICT.match(county):
             forms += [county, key[: -len(rest)] + county]
         elif _CITY.match(rest) and _is_brand(county):
