@@ -61,10 +61,11 @@ def test_the_releases_triples_load_whole_and_keep_their_ids(zhrel):
         "\n".join(LINES).encode("utf-16"),
         "\n".join(LINES).encode("gbk"),
         "".join(LINES).encode(),
+        "\n".join(["```json", "# 已核", *LINES, "```"]).replace('"start": 0,', '"start": 0.0,').encode(),
         json.dumps(list(map(json.loads, LINES)), indent=2).encode(),
         "\n".join(json.dumps(json.loads(line), indent=1, sort_keys=True) for line in LINES).encode(),
     ],
-    ids=["notepad", "powershell", "gbk", "joined", "array", "jq"],
+    ids=["notepad", "powershell", "gbk", "joined", "pasted", "array", "jq"],
 )
 def test_triples_as_editors_save_them(tmp_path, data):
     (tmp_path / "a.jsonl").write_bytes(data)
@@ -91,7 +92,7 @@ def test_a_typed_triple_needs_only_names_types_and_a_relation(folder):
         (json.dumps(TYPED | {"subject": "甲乙"}), "subject"),
         (json.dumps(TYPED | {"object": {"name": " ", "type": "人物"}}), "name"),
         (json.dumps(TYPED | {"object": {"name": "丙丁"}}), "type"),
-        (json.dumps(TYPED | {"symmetric": "false"}), "symmetric"),
+        (json.dumps(TYPED | {"symmetric": "是"}), "symmetric"),
         (json.dumps(TYPED | {"qualifiers": {"title": ["甲"]}}), "qualifiers"),
     ],
 )

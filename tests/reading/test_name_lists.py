@@ -74,9 +74,11 @@ def test_aliases_saved_from_a_spreadsheet(tmp_path, content):
     [
         ("名称,别名\n,华为", "line 2: these aliases have no main"),
         ("PK\x03\x04", "as CSV"),
+        ("decision,other\nsame,华为", "needs the column name"),
+        ("华为 ≠ 北辰,已核", "line 1: expected one name on each side"),
         ("甲," * 60_000, "line 1: over"),
     ],
-    ids=["nameless", "workbook", "endless"],
+    ids=["nameless", "workbook", "column", "unequal", "endless"],
 )
 def test_a_list_that_cannot_be_read_says_why(tmp_path, content, message):
     (tmp_path / "a.csv").write_text(content, encoding="utf-8")

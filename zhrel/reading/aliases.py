@@ -15,7 +15,7 @@ _MAIN = re.compile(
 _ALIAS = re.compile(r"(?:[别又]名|[别简]称|曾用名|[英外]文名称?|同义词|alias(?:es)?)_?\d*")
 _NO_NAMES = re.compile(r"[序编]号|id|(?:实体)?类[型别]|备注|说明|来源|type|notes?|remarks?")
 _LISTED_NAME = re.compile("(?:《[^《》]*》|[^、，；;])+")
-_UNEQUAL = re.compile(r"\s*(?:≠|[!！][=＝])\s*")
+_UNEQUAL = re.compile(r"\s*(?:≠|=\u0338|[!！][=＝])\s*")
 
 COLUMNS = ("decision", "name", "other", "type", "other_type", "document", "reason")
 _DECISIONS = {
@@ -41,16 +41,18 @@ class Ruling:
 
 
 def read_aliases(path: str | Path) -> Iterator[Ruling]:
-    header, lines = read_entries(path, "the aliases", *map(re.compile, COLUMNS[:3]))
+    header, lines = read_entries(path, "the aliases", re.compile("decision"), re.compile("name|other"))
     if header:
+        if missing := set(COLUMNS[:3]) - set(header.names):
+            raise InputError(f"{path}: a table of decisions needs the column {missing.pop()}")
         yield from _decisions(path, header, lines)
         return
     header, lines = read_entries(path, "the aliases", _MAIN, _ALIAS)
     for number, line in lines:
         where = f"{path}, line {number}"
         if len(names := _UNEQUAL.split(line.strip(' \t,;"'))) > 1:
-            if not all(names):
-                raise InputError(f"{where}: expected a name on each side of ≠")
+            if not all(names) or any(re.search("[\t,;]", name) for name in names):
+                raise InputError(f"{where}: expected one name on each side of ≠, and nothing else")
             yield from (Ruling(where, first, second, same=False) for first, second in combinations(names, 2))
             continue
         main, *others = _under(header, line, where) if header else _in_order(line, where)

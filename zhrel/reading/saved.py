@@ -24,7 +24,7 @@ _TYPED_BY_HAND = frozenset(("name", "type", "relation"))
 _OFFSETS = tuple(range(2**16))
 _ROLES = {"", *Role}
 SPREAD_OUT = re.compile(r"\s*(\[|\{\s*\Z)")
-_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]\ufeff]|(?:#|//|```).*)*+")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -98,7 +98,7 @@ def triple_from(record: Any, last: Triple | None = None) -> Triple:
             given["evidence"] = last.evidence
     if type(qualifiers := given.get("qualifiers")) is dict:
         given["qualifiers"] = {intern(k): _worded(v) for k, v in qualifiers.items() if v is not None and v is not False}
-    triple = msgspec.convert(given, Triple)
+    triple = msgspec.convert(given, Triple, strict=False)
     _check(triple)
     if "symmetric" not in given and not triple.open and (stated := bundled_schema().by_name.get(triple.relation)):
         return replace(triple, symmetric=stated.symmetric)

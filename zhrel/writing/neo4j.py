@@ -117,6 +117,8 @@ def _take_over(graph: Graph) -> Iterator[str]:
         yield f"{pairs} MATCH (old)-[r:{name}]->(o:Entity) CREATE (n)-[:{name} {{{copy}}}]->(o) DELETE r"
         yield f"{pairs} MATCH (s:Entity)-[r:{name}]->(old) CREATE (s)-[:{name} {{{copy}}}]->(n) DELETE r"
     yield "MATCH (old:Entity) WHERE old.merged_into IS NOT NULL AND NOT EXISTS { MATCH (old)--() } DELETE old"
+    # The user may part the two again.
+    yield "MATCH (old:Entity) WHERE old.merged_into IS NOT NULL SET old.merged_into = NULL"
 
 
 def _gather(variable: str, field: str, item: str) -> str:
