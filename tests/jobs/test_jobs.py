@@ -93,7 +93,7 @@ def test_a_killed_job_resumes_and_notices_what_has_changed(corpus, expected, tmp
     # The kill may fall in the middle of a line. The first score is changed to show that its work is not done again.
     header, first, *rest = journal(output).read_bytes().splitlines(keepends=True)
     entry = json.loads(first)
-    entry["triples"][0]["score"] = 2
+    entry["triples"][0]["score"] = 0.125
     journal(output).write_bytes(b"".join([header, json.dumps(entry).encode(), b"\n", *rest])[:-9])
 
     resume = partial(extract, corpus, "-o", output, "--force", "--resume")
@@ -110,7 +110,7 @@ def test_a_killed_job_resumes_and_notices_what_has_changed(corpus, expected, tmp
 
     resume("--workers", "2")
     first, *rest = output.read_text(encoding="utf-8").splitlines()
-    assert json.loads(first)["score"] == 2 and rest == expected.splitlines()[1:]
+    assert json.loads(first)["score"] == 0.125 and rest == expected.splitlines()[1:]
     assert not journal(output).parent.exists()
 
 
