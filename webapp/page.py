@@ -94,9 +94,9 @@ def routes(extractor: Extractor, lanes: Lanes) -> Blueprint:
     @page.get("/results/<key>/why/<int:row>")
     def explain(key: str | None, row: int) -> ResponseReturnValue:
         work = results.get(key) if key else posted_work()
-        facts = [(found.document, triple) for found in work.documents for triple in found.triples]
-        document, triple = facts[row] if row < len(facts) else abort(404)
-        return render_template("why.html", **lanes.short.call(lambda: why.account(pipeline, document, triple)))
+        facts = [(found, triple) for found in work.documents for triple in found.triples]
+        found, triple = facts[row] if row < len(facts) else abort(404)
+        return render_template("why.html", **lanes.short.call(lambda: why.account(pipeline, found, triple)))
 
     @page.post("/download/<name>", defaults={"key": None})
     @page.get("/results/<key>/download/<name>")

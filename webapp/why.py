@@ -1,7 +1,7 @@
 """What "Why?" shows: the words that mattered, and a diagram of the dependency arcs and the attention heads."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,8 +11,9 @@ from zhrel.drawing.wording import CONTEXTS, notes, place_label, relation_label
 from zhrel.errors import InputError
 from zhrel.extraction.explanation import Explanation
 from zhrel.extraction.pipeline import Pipeline
-from zhrel.records import Document
 from zhrel.triples import Triple
+
+from .work import Reviewed
 
 _CHARACTER, _LEAST_COLUMN, _LEVEL = 16, 46, 22
 _AROUND = 20
@@ -78,7 +79,7 @@ class Diagram:
         return [item for item in weighed[:3] if item[1] >= weighed[0][1] / 10]
 
 
-def account(pipeline: Pipeline, document: Document, triple: Triple) -> dict[str, Any]:
+def account(pipeline: Pipeline, found: Reviewed, triple: Triple) -> dict[str, Any]:
     """All that `why.html` reads. There is no diagram where no sentence was read to find the triple."""
     shown = {
         "triple": triple,
@@ -86,19 +87,22 @@ def account(pipeline: Pipeline, document: Document, triple: Triple) -> dict[str,
         "notes": notes(triple),
         "place": place_label(triple.evidence.place),
         "contexts": CONTEXTS,
+        "saved": bool(found.origins),
+        "marked": _runs(_evidence_by_role(triple)),
     }
     if not (triple.corrected or triple.evidence.from_layout):
         # An edited file may place a triple in no sentence.
         with suppress(InputError):
             spans = [(end.start, end.end) for end in (triple.subject, triple.object)]
-            explanation = pipeline.explain(document.text, *spans)
+            explanation = pipeline.explain(found.document.text, *spans)
             diagram = _lay_out(explanation, attention=not triple.open)
             stop = explanation.sentence.written[explanation.analysis.spans[-1][1] :]
             telling = _telling_words(diagram, triple)
+            words = [("telling" if at in telling else word.role, word.text) for at, word in enumerate(diagram.words)]
             return shown | {
                 "diagram": diagram,
                 "telling": list(dict.fromkeys(diagram.words[index].text for index in telling)),
-                "marked": [*_marked(diagram.words, telling), ("", stop)],
+                "marked": _runs([*words, ("", stop)]),
                 "tags": PARTS_OF_SPEECH,
                 "dependencies": DEPENDENCIES,
             }
@@ -116,11 +120,17 @@ def _telling_words(diagram: Diagram, triple: Triple) -> list[int]:
     return [index for index in best if weights[index] >= weights[best[0]] / 4]
 
 
-def _marked(words: Sequence[Word], telling: Sequence[int]) -> list[tuple[str, str]]:
-    """The sentence in runs, each with its role. Of a long run with none, only the two ends stay."""
+def _evidence_by_role(triple: Triple) -> Iterator[tuple[str, str]]:
+    ends = {"subject": triple.subject, "object": triple.object}
+    for at, character in enumerate(triple.evidence.text, triple.evidence.start):
+        yield next((role for role, end in ends.items() if end.start <= at < end.end), ""), character
+
+
+def _runs(parts: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Joins the neighbours that have one role. Of a long run with none, only the two ends stay."""
     runs = []
-    for role, run in groupby(enumerate(words), lambda item: "telling" if item[0] in telling else item[1].role):
-        text = "".join(word.text for _, word in run)
+    for role, run in groupby(parts, lambda part: part[0]):
+        text = "".join(text for _, text in run)
         runs.append((role, text if role or len(text) < 3 * _AROUND else f"{text[:_AROUND]} …… {text[-_AROUND:]}"))
     return runs
 

@@ -41,6 +41,15 @@ def test_pieces_lose_nothing_and_every_mention_is_a_run_of_coloured_pieces(text,
         assert (piece.type is not None) == any(start <= piece.start < end for start, end in spans)
 
 
+@given(st.text("甲乙1\t\n：。", max_size=40))
+def test_sections_lose_nothing_but_the_space_between_cells(text):
+    shown = {}
+    for section in sections(Document(text), []):
+        pieces = [*section.pieces, *(piece for row in section.rows for cell in row for piece in cell.pieces)]
+        shown |= {piece.start: piece.text for piece in pieces}
+    assert "".join("".join(shown.values()).split()) == "".join(text.split())
+
+
 def test_a_name_inside_another_keeps_its_colour():
     mentions = [Argument("浙江", "地点", "浙江", 0, 2), Argument("浙江大学", "机构", "浙江大学", 0, 4)]
     assert [(p.text, p.type) for p in cut("浙江大学。", mentions)] == [

@@ -173,3 +173,9 @@ def test_text_with_no_chinese_gets_a_notice(client):
     assert "没有中文" not in client.post("/", data={"text": SENTENCE}).text
     answer = client.post("/api/extract", json={"text": "It rains."}).json
     assert answer["triples"] == [] and "no Chinese" in answer["notice"]
+
+
+def test_why_names_the_header_and_the_heading_of_a_tables_fact(client):
+    table = "一、董事简历\n姓名\t籍贯\t出生日期\n林小雨\t浙江杭州\t1985年3月12日\n陈远山\t四川成都\t1980年1月2日\n"
+    why = client.get(links(client.post("/", data={"text": table}), "why")[0]).text
+    assert "标题“一、董事简历”、表头“姓名 籍贯 出生日期”" in why and '<mark class="subject">林小雨</mark>' in why

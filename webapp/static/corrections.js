@@ -26,9 +26,8 @@ export function documentKeys({ documents, open }) {
   return documents.map(({ key }) => numbered(open ? `${key}-open` : key));
 }
 
-/** The steps that concern a result. Paragraphs stay checked only if the triples in them are the same. */
-export function stepsFor(result, log, sameTriples) {
-  const keys = new Set(documentKeys(result));
+/** The steps that concern the documents with these keys. Paragraphs stay checked only if their triples are the same. */
+export function stepsFor(keys, log, sameTriples) {
   const only = (table = {}) => Object.fromEntries(Object.entries(table).filter(([key]) => keys.has(key.split("/")[0])));
   return log
     .map((step) => ({ ...step, triples: only(step.triples), checked: only(sameTriples ? step.checked : {}) }))
@@ -93,7 +92,7 @@ export class Corrections {
 
   /** The work as it stands, for the server. `shown` are the rows that pass the filters. */
   work({ shown = this.rows, text = true } = {}) {
-    const visible = new Set(shown);
+    const visible = new Set(shown.map((row) => row.key));
     const documents = this.result.documents.map(({ document, digest, mentions, origins, paragraphs }, passage) => ({
       triples: [], rejected: [], hidden: [], digest, document: { text: "" },
       ...(text && { document, mentions, origins, checked: paragraphs.map(([[start]]) => start).filter((start) => this.checked.has(this.paragraphKey(passage, start))) }),
@@ -102,7 +101,7 @@ export class Corrections {
       const { triples, rejected, hidden } = documents[row.passage];
       if (row.original && (row.state === "removed" || row.triple.corrected)) rejected.push(row.original);
       if (row.state) continue;
-      if (!visible.has(row)) hidden.push(triples.length);
+      if (!visible.has(row.key)) hidden.push(triples.length);
       triples.push(row.triple);
     }
     return { documents, rulings: this.rulings };

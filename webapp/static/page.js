@@ -58,20 +58,28 @@ async function restore() {
   present(page ?? null);
 }
 
+/** A document that comes again brings its latest corrections. Merges come only with the latest work, as two sets may clash. */
+async function earlierCorrections(result) {
+  const wanted = new Set(documentKeys(result)), logs = [];
+  const latestFirst = (await store.list()).sort((a, b) => (b.id === work.id) - (a.id === work.id));
+  for (const { id, documents, threshold } of latestFirst) {
+    const keys = new Set(documents.filter((key) => wanted.delete(key)));
+    if (keys.size === 0) continue;
+    const { log = [] } = id === work.id ? work : await store.load(id, ["log"]);
+    const merged = logs.some((steps) => steps.some((step) => step.rulings));
+    logs.push(stepsFor(keys, merged ? log.map(({ rulings, ...rest }) => rest) : log, threshold === result.asked.options.threshold));
+  }
+  return logs.reverse().flat();
+}
+
 async function submit() {
   const asked = readForm();
   outcome.ariaBusy = "true";
   const page = await extract();
   outcome.ariaBusy = null;
   if (!page) return;
-  const result = { ...resultIn(page), asked }, keys = new Set(documentKeys(result));
-  // A document that comes again brings its corrections.
-  const known = (await store.list()).filter((about) => about.documents.some((key) => keys.has(key)));
-  const last = known.find(({ id }) => id === work.id) ?? known[0];
-  const { log: earlier = [] } = last ? await store.load(last.id, ["log"]) : {};
-  const log = stepsFor(result, earlier, last?.threshold === asked.options.threshold);
-
-  const again = work.result && log.length === work.log.length && String(documentKeys(work.result)) === String([...keys]);
+  const result = { ...resultIn(page), asked }, log = await earlierCorrections(result);
+  const again = work.result && log.length === work.log.length && String(documentKeys(work.result)) === String(documentKeys(result));
   if (work.result && !again) {
     // Back leads to the last result, and to the form that gave it.
     keep({ form: work.result.asked });

@@ -29,7 +29,8 @@ export class Review {
     this.checking = new Checking(findings, corrections, (step) => this.apply(step));
     startMerging(findings, this);
     this.#listen();
-    this.#show();
+    findings.update(corrections.rows, this.table);
+    this.#showControls();
     if (log.length) this.#resolve(0);
   }
 
@@ -48,15 +49,17 @@ export class Review {
 
   #changed(step, message, table = this.table, chosen = undefined) {
     this.table = table;
-    this.#show(chosen);
+    if (step.rulings || Object.keys(step.triples ?? {}).length) {
+      this.findings.update(this.corrections.rows, table, chosen);
+      this.#resolve(250);
+    }
+    this.#showControls();
     say(message);
     this.onChange(this.corrections.log);
-    if (step.rulings || Object.keys(step.triples ?? {}).length) this.#resolve(250);
   }
 
-  #show(chosen) {
+  #showControls() {
     const { corrections, root } = this;
-    this.findings.update(corrections.rows, this.table, chosen);
     this.checking.show();
     root.querySelector("[data-action=undo]").disabled = corrections.log.length === 0;
     root.querySelector("[data-action=redo]").disabled = !corrections.canRedo;
@@ -76,7 +79,8 @@ export class Review {
     if (signal.aborted) return;
     const table = await ask("entities", { ...posting(this.corrections.work({ text: false })), signal }, (response) => response.json(), say);
     if (signal.aborted) return;
-    if (table) this.findings.update(this.corrections.rows, (this.table = table));
+    this.table = table ?? this.table;
+    if (table && !confirms(table, this.findings.rows)) this.findings.update(this.corrections.rows, table);
     delete this.root.dataset.resolving;
   }
 
@@ -129,8 +133,8 @@ export class Review {
   }
 
   async #explain({ passage, triple }) {
-    const { document } = this.corrections.result.documents[passage];
-    const page = await ask("why", posting({ documents: [{ document, triples: [triple] }] }), asPage);
+    const { document, origins } = this.corrections.result.documents[passage];
+    const page = await ask("why", posting({ documents: [{ document, origins, triples: [triple] }] }), asPage);
     if (!page) return;
     dialog.lastElementChild.replaceChildren(page.querySelector(".explanation"));
     dialog.showModal();

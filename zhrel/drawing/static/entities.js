@@ -31,6 +31,14 @@ function resolve(rows, table) {
   return { nodes, nodeOf };
 }
 
+/** Whether a table gives the rows that count the nodes that they have. */
+function confirms(table, rows) {
+  const ids = new Map(table.uses.map((use) => [use.slice(0, 4).join("\n"), use[4]]));
+  const idOf = (passage, { type, name, full_name = "" }) => ids.get(`${passage}\n${type}\n${name}\n${full_name}`);
+  return rows.every(({ state, nameless, passage, triple, nodes }) =>
+    state || nameless || SIDES.every((side, index) => idOf(passage, triple[side]) === nodes[index].id));
+}
+
 /** A node's names as a search reads them. `plain` is in simplified characters. */
 const searchTextOf = (node) => (node.searchText ??= searchable([node.plain, ...node.names].join("\n")));
 

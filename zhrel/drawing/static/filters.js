@@ -2,6 +2,8 @@
 "use strict";
 
 const MOST_OPTIONS = 200;
+const OTHERS = "\n"; // the value of an option that cannot be chosen
+const NARROWING = ["search", "entity", "type", "relation", "score"];
 
 function counted(values) {
   const counts = new Map();
@@ -31,11 +33,11 @@ class Filters {
   }
 
   get narrowing() {
-    return ["search", "entity", "type", "relation", "score"].some((name) => this.fields[name].value);
+    return NARROWING.some((name) => this.fields[name].value);
   }
 
   clear() {
-    for (const name of ["search", "entity", "type", "relation", "score"]) this.fields[name].value = "";
+    for (const name of NARROWING) this.fields[name].value = "";
   }
 
   offerKinds(rows) {
@@ -50,14 +52,19 @@ class Filters {
     const fits = (node) => (!type || node.type === type) && (!terms.length || terms.some((term) => searchTextOf(node).includes(term)));
     const found = [...nodes.values()].filter((node) => node.count && fits(node)).sort((a, b) => b.count - a.count);
     const listed = new Set([...found.slice(0, MOST_OPTIONS), ...(chosen ? [chosen] : [])]);
-    this.#offer("entity", [...listed].map((node) => [node.id, `${node.name}（${node.count}）`]), chosen?.id ?? "");
-    if (found.length > listed.size) this.fields.entity.append(element("option", { disabled: true }, "其余的请搜索"));
+    const options = [...listed].map((node) => [node.id, `${node.name}（${node.count}）`]);
+    this.#offer("entity", found.length > listed.size ? [...options, [OTHERS, "其余的请搜索"]] : options, chosen?.id ?? "");
   }
 
   #offer(name, options, value = this.fields[name].value) {
     const select = this.fields[name];
     if (value && !options.some(([offered]) => offered === value)) options.push([value, `${value}（0）`]);
-    select.replaceChildren(select.options[0], ...options.map(([offered, label]) => new Option(label, offered)));
+    // Options stay where they can: that is quicker, and an open list stays open.
+    options.forEach(([offered, text], index) => {
+      const option = select.options[index + 1] ?? select.appendChild(new Option());
+      if (option.value !== offered || option.text !== text) Object.assign(option, { value: offered, text, disabled: offered === OTHERS });
+    });
+    select.length = options.length + 1;
     select.value = value;
   }
 }

@@ -1,7 +1,7 @@
 // The table of triples, a page at a time, so that its length costs nothing.
 "use strict";
 
-const PAGE = 100;
+const PAGE = 50;
 const QUOTED = 60; // characters of evidence that stay on each side of an end
 const STATES = { candidate: "候选", removed: "已删除" };
 
