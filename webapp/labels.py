@@ -89,8 +89,8 @@ class _Paragraph:
         start, stop = self._sentences[at]
         first, last = start - self._start, stop - self._start
 
-        def placed(end: Argument) -> Span:
-            namesakes = (mention for mention in (end, *self._mentions) if mention.name == end.name)
+        def placed(end: Argument, other: Argument) -> Span:
+            namesakes = (end, *(m for m in self._mentions if m.name == end.name and m.start != other.start))
             inside = next((mention for mention in namesakes if start <= mention.start < stop), None)
             return self.mark(inside) if inside else (first, first)
 
@@ -99,9 +99,9 @@ class _Paragraph:
             return (found, found + len(text)) if found >= 0 and text.strip() else text
 
         return {
-            "subject": placed(triple.subject),
+            "subject": placed(triple.subject, triple.object),
             "relation": triple.relation,
-            "object": placed(triple.object),
+            "object": placed(triple.object, triple.subject),
             "names": [triple.subject.name, triple.object.name],
             "qualifiers": {name: value(text) for name, text in triple.qualifiers.items()},
         }

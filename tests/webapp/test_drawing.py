@@ -166,6 +166,12 @@ def test_a_large_graph_opens_readable_grows_from_a_node_and_shows_any_chosen_tri
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
+def test_the_chosen_evidence_comes_into_view_in_a_long_text(offline):
+    page = offline(stated([("林雨", "父亲", "林海")], preface="一行。\n\n" * 5000))
+    page.get_by_role("radio").check()
+    expect(page.locator(".argument").last).to_be_in_viewport(ratio=0.99)
+
+
 def test_the_search_and_the_filters_narrow_the_table(offline):
     document, triples = stated([("林雨", "配偶", "陳山"), ("林雨", "父亲", "林海"), ("周远", "出生地", "杭州")])
     triples[2] = replace(triples[2], object=replace(triples[2].object, type="地点"), score=0.6)

@@ -88,8 +88,10 @@ export function startMerging(findings, review) {
     targets = new Map();
     if (!node) return;
     const passages = [...namesByPassage(findings, node)].filter(([passage]) => passage in review.table.labels);
+    // Two spellings of one name, such as 陳山 and 陈山, cannot be parted.
+    const spellings = new Set(review.table.uses.filter((use) => use[5] === node.plain).map((use) => use[2]));
     partings = [
-      ...[...node.names].slice(1).map((name) => [`“${name}”是另一个`, (...state) => withoutName(...state, node, name)]),
+      ...[...node.names].slice(1).filter((name) => !spellings.has(name)).map((name) => [`“${name}”是另一个`, (...state) => withoutName(...state, node, name)]),
       ...(passages.length > 1 ? passages : []).slice(0, MOST_OPTIONS).map(([passage, names]) =>
         [`${titleOfPassage(passage)} 里的是另一个`, (...state) => withoutPassage(...state, node, passage, names)]),
     ];

@@ -8,7 +8,7 @@ import * as store from "./store.js";
 
 const [outcome, welcome, stale] = ["outcome", "welcome", "stale"].map((id) => document.getElementById(id));
 let work = { id: null, log: [] };
-let review = null;
+let review = null, jobs = 0;
 
 function keep(parts) {
   const { id, form: typed, result, log } = Object.assign(work, parts);
@@ -74,9 +74,9 @@ async function earlierCorrections(result) {
 
 async function submit() {
   const asked = readForm();
-  outcome.ariaBusy = "true";
+  outcome.ariaBusy = String(++jobs > 0);
   const page = await extract();
-  outcome.ariaBusy = null;
+  outcome.ariaBusy = String(--jobs > 0);
   if (!page) return;
   const result = { ...resultIn(page), asked }, log = await earlierCorrections(result);
   const again = work.result && log.length === work.log.length && String(documentKeys(work.result)) === String(documentKeys(result));

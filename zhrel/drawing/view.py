@@ -82,7 +82,7 @@ def build_view(documents: Sequence[Annotated], identity: Identity) -> View:
 
 
 def entity_table(documents: Sequence[Annotated], identity: Identity) -> dict[str, Any]:
-    """The node that each document means by each name, as `entities.js` reads it."""
+    """For `entities.js`. A use is a document's index, a type, a name, its completion, its node and its plain form."""
     entities = identity.among(triple for found in documents for triple in found.triples)
     nodes: dict[str, dict[str, str]] = {}
     ends: dict[tuple[int, str, str, str], str] = {}
@@ -98,7 +98,7 @@ def entity_table(documents: Sequence[Annotated], identity: Identity) -> dict[str
                     key, name = entities.node(triple, end)
                     nodes.setdefault(key, {"id": key, "name": name, "type": end.type, "plain": name_key(name)})
                     ends[use], labels[index] = key, entities.document_label(triple)
-    uses = [[*use, key] for use, key in ends.items()]
+    uses = [[*use, key, name_key(use[2])] for use, key in ends.items()]
     return {"nodes": list(nodes.values()), "uses": uses, "labels": labels, "nameless": list(nameless)}
 
 

@@ -3,7 +3,8 @@
 
 const MAX_LABEL = 14;
 const AREA_OF_A_NODE = 15_000; // square pixels, with its edge and room to be read
-const ALWAYS_WHOLE = 24; // nodes
+const ALWAYS_WHOLE = 20; // nodes
+const FEWEST = 5;
 const READABLE_ZOOM = 0.9;
 
 function shortened(text) {
@@ -25,6 +26,7 @@ function graphStyle(page) {
       "text-background-color": colour("--paper"), "text-background-opacity": 0.9, "text-background-padding": 1,
       "curve-style": "bezier", "control-point-step-size": 44, width: 1.3, "line-color": "#aab3c2",
       "target-arrow-shape": "triangle", "target-arrow-color": "#aab3c2", "source-arrow-color": "#aab3c2",
+      "loop-direction": "0deg", "loop-sweep": "-40deg",
     } },
     { selector: "edge[?symmetric]", style: { "source-arrow-shape": "triangle" } },
     { selector: "edge[?corrected]", style: { "line-style": "dashed" } },
@@ -60,10 +62,12 @@ function drawGraph(card, colours, onTap) {
 
   function edgeData({ id, nodes: [source, target], rows }) {
     const triples = rows.map((row) => row.triple), [{ relation, symmetric }] = triples;
-    const titles = [...new Set(triples.map((triple) => triple.qualifiers.title).filter(Boolean))];
-    const name = relationLabel(triples[0]) + (titles.length ? `（${titles.join("、")}）` : "");
+    // An edge that leads back to its node gives that node another name.
+    const details = [...new Set(triples.flatMap((triple) => (source === target ? triple.object.name : triple.qualifiers.title?.split("、") ?? [])))];
+    const worded = (detail) => relationLabel(triples[0]) + (detail ? `（${detail}）` : "");
+    const name = worded(details.join("、")), label = worded(details.length > 1 ? `${details[0]}等` : details[0]);
     const corrected = triples.some((triple) => triple.corrected);
-    return { id, source: source.id, target: target.id, relation, symmetric, corrected, name, ...labelled(shortened(name)) };
+    return { id, source: source.id, target: target.id, relation, symmetric, corrected, name, ...labelled(shortened(label)) };
   }
 
   function zoomTo(level) {
@@ -96,11 +100,20 @@ function drawGraph(card, colours, onTap) {
     fit();
   }
 
-  /** Starts again from some nodes, or from the busiest. */
-  function reopen(ids = []) {
-    growth.open = new Set(ids);
-    const readable = Math.max(10, Math.round((canvas.clientWidth * canvas.clientHeight) / AREA_OF_A_NODE));
-    growth.fill(growth.size <= Math.max(ALWAYS_WHOLE, 1.3 * readable) ? growth.size : readable);
+  /** Starts again from some nodes, or from the busiest, with as many others as can be read. */
+  function reopen(ids) {
+    const roomFor = Math.round((canvas.clientWidth * canvas.clientHeight) / AREA_OF_A_NODE);
+    let count = growth.size <= Math.max(ALWAYS_WHOLE, roomFor) ? growth.size : Math.max(FEWEST, roomFor);
+    for (let tries = 3; tries > 0; tries--) {
+      growth.open = new Set(ids);
+      growth.fill(count);
+      cy.elements().remove();
+      draw();
+      // Long names and many edges take more room.
+      const readable = cy.zoom() / (0.8 * READABLE_ZOOM);
+      if (readable >= 1 || growth.size <= ALWAYS_WHOLE || count === FEWEST) return;
+      count = Math.max(FEWEST, Math.floor(count * Math.min(0.8, readable)));
+    }
   }
 
   function bringIntoView() {
@@ -128,11 +141,12 @@ function drawGraph(card, colours, onTap) {
     const small = wasWhole && !afresh && growth.size <= before + GROWTH;
     const anew = !small && (afresh || far || before === 0 || (grow && before + GROWTH > MAX_NODES));
     if (anew) reopen(ids);
-    else if (small) growth.fill(growth.size);
-    for (const id of ids) growth.open.add(id);
-    if (centre && grow && !anew) growth.grow(centre.id);
-    if (anew) cy.elements().remove();
-    if (rows || anew || growth.open.size !== before) draw();
+    else {
+      if (small) growth.fill(growth.size);
+      for (const id of ids) growth.open.add(id);
+      if (centre && grow) growth.grow(centre.id);
+      if (rows || growth.open.size !== before) draw();
+    }
 
     const chosen = cy.$id(edge?.id ?? centre?.id ?? "");
     lit = edge ? chosen.union(chosen.connectedNodes()) : chosen.closedNeighborhood();
@@ -154,7 +168,7 @@ function drawGraph(card, colours, onTap) {
     event.preventDefault();
     keys.get(event.key)();
   });
-  for (const button of card.querySelectorAll(".tools button")) button.addEventListener("click", keys.get(button.dataset.key));
+  for (const button of card.querySelectorAll(".tools [data-key]")) button.addEventListener("click", keys.get(button.dataset.key));
 
   // The wheel scrolls the page until the graph has been clicked.
   canvas.addEventListener("click", () => canvas.focus({ preventScroll: true }));
@@ -166,6 +180,7 @@ function drawGraph(card, colours, onTap) {
     growth.fill(4 * growth.open.size);
     draw();
   });
+  card.querySelector(".widen").addEventListener("click", ({ target }) => (target.ariaPressed = String(card.parentElement.classList.toggle("wide"))));
   cy.on("tap", ({ target }) => onTap(target === cy ? {} : { node: nodes.get(target.id()), edge: edges.get(target.id()) }));
   cy.on("mouseover", "node, edge", ({ target }) => (canvas.title = target.data("name")));
   cy.on("mouseout", () => canvas.removeAttribute("title"));

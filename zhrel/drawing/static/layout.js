@@ -126,10 +126,13 @@ function squeezeIn(cy, added) {
       ...placed.edgesWith(placed).map((edge) => ({ ...edge.midpoint(), w: edge.data("width") })),
     ];
     const free = (x, y, w) => taken.every((box) => Math.abs(box.x - x) > (box.w + w) / 2 + 12 || Math.abs(box.y - y) > 30);
+    const label = Math.max(0, ...node.connectedEdges().map((edge) => edge.data("width")));
+    const widths = (node.data("width") + (neighbour?.data("width") ?? 0)) / 2 + label + 40;
     for (let step = 0; ; step++) {
       const far = EDGE_LENGTH + step, dx = Math.cos(step * 2.4) * far * STRETCH, dy = Math.sin(step * 2.4) * far;
-      const labelFits = step > 100 || free(centre.x + dx / 2, centre.y + dy / 2, 0);
-      if (!labelFits || !free(centre.x + dx, centre.y + dy, node.data("width"))) continue;
+      const longEnough = Math.abs(dy) > EDGE_LENGTH || Math.abs(dx) > widths;
+      const labelFits = step > 200 || free(centre.x + dx / 2, centre.y + dy / 2, label);
+      if (!longEnough || !labelFits || !free(centre.x + dx, centre.y + dy, node.data("width"))) continue;
       node.position({ x: centre.x + dx, y: centre.y + dy });
       break;
     }

@@ -54,7 +54,7 @@ class TripleTable {
       // Only the chosen row's link is a tab stop, so that one Tab leaves a table of any length.
       body.querySelector("a")?.setAttribute("tabindex", own === row ? "0" : "-1");
     }
-    if (this.#drawn.has(row)) reveal(this.#drawn.get(row), 0);
+    if (this.#drawn.has(row)) reveal(this.#drawn.get(row));
   }
 
   focus() {
@@ -81,8 +81,10 @@ class TripleTable {
     const small = (text, className = "") => element("small", { className }, text);
     body.querySelectorAll(".entity").forEach((chip, index) => {
       const end = triple[SIDES[index]], node = row.nodes[index];
-      Object.assign(chip, { textContent: node.name, title: node.type, className: `entity colour-${own(data.colours, node.type) ?? 6}` });
-      if (end.name !== node.name) chip.after(small(`原文：${end.name}`));
+      // A declared alias is the same node as its subject.
+      const name = row.nodes[0] === row.nodes[1] ? end.name : node.name;
+      Object.assign(chip, { textContent: name, title: node.type, className: `entity colour-${own(data.colours, node.type) ?? 6}` });
+      if (end.name !== name) chip.after(small(`原文：${end.name}`));
     });
     body.querySelector("b").textContent = triple.relation;
     const badges = [STATES[row.state], triple.corrected && !row.state && "已修正", row.nameless && "不进图谱"].filter(Boolean);

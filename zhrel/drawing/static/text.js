@@ -65,6 +65,9 @@ class SourceText {
     }
     const [stating] = [subject, object].filter((end) => end.start >= evidence.start && end.end <= evidence.end).sort((a, b) => b.start - a.start);
     const [first] = this.spans(row.passage, stating ?? evidence);
-    if (first) reveal(first);
+    if (!first) return;
+    // Its section must be laid out, however far off it is.
+    first.closest(".passage > *").classList.add("visited");
+    reveal(first, 6);
   }
 }
