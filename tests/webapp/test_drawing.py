@@ -13,7 +13,9 @@ from playwright.sync_api import expect
 
 from zhrel.drawing import export
 from zhrel.drawing.highlights import cut, sections
+from zhrel.drawing.wording import QUALIFIERS, place_label
 from zhrel.errors import InputError
+from zhrel.folder import bundled_schema
 from zhrel.graph.identity import Identity
 from zhrel.records import Document
 from zhrel.triples import Argument, Context
@@ -65,6 +67,13 @@ def test_a_long_text_comes_in_blocks_that_end_with_a_line_or_a_sentence():
     assert "".join(piece.text for piece in pieces) == text
     assert [piece.text[-1] for piece in pieces[:4]] == ["\n", "。", "。", "。"]
     assert all(len(piece.text) <= 4001 for piece in pieces)
+
+
+def test_places_and_qualifiers_are_worded_in_chinese():
+    places = ["page 1", "row 2, 3", "一, 二, row 4"]
+    assert list(map(place_label, places)) == ["第 1 页", "第 2、3 行", "一, 二 第 4 行"]
+    used = {name.partition("=")[0] for relation in bundled_schema().relations for name in relation.qualifiers}
+    assert used | {"preposition"} <= QUALIFIERS.keys()
 
 
 def test_too_much_text_is_refused_without_reading_on():

@@ -121,10 +121,13 @@ def test_errors_leave_the_text_in_the_form(site, visit, tmp_path):
 
 def test_a_slow_answer_shows_progress_and_can_be_cancelled(site, visit, gate):
     page = visit(site)
+    paste(page, "鲁迅出生于绍兴。")
+    expect(page.get_by_role("radio")).to_be_visible()
     paste(page, "慢慢来。")
     expect(page.get_by_role("progressbar")).to_have_attribute("value", "0")
     page.get_by_role("button", name="取消").click()
     expect(page.get_by_role("progressbar")).to_be_hidden()
+    expect(page.locator("#stale")).to_be_visible()
     page.get_by_role("button", name="一句话").click()
     expect(page.get_by_label(FACT)).to_be_visible()
 
