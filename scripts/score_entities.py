@@ -22,12 +22,14 @@ from zhrel.triples import Triple
 
 LABELS = Path(__file__).parents[1] / "corpora" / "labels" / "entities.json"
 SHARES = {"news": (6, 4), "filings": (24, 16), "resumes": (24, 16)}
-"""The per cent of each corpus that the rules were developed on, and that they are scored on."""
+"""The per cent of each corpus to develop the rules on, and to score them on."""
 MERGES, SPLITS, DOCUMENTS = 300, 100, 100
 ISSUERS = {
-    "annual_002099_2019.html": "浙江海翔药业股份有限公司",
-    "annual_603339_2019.pdf": "四方科技集团股份有限公司",
+    "annual_002099_2019.html": "海翔药业",
+    "annual_603339_2019.pdf": "四方科技|四方冷链装备",
+    "prospectus_11463b65.pdf": "国电电力(?:发展)?",
 }
+"""The heart of each one's names, former ones too."""
 
 
 class Pair(NamedTuple):
@@ -81,7 +83,8 @@ def splits(resolution: Resolution) -> list[Pair]:
         nodes = [uses[0] for head, uses in review.by_head(name).items() if resolution.marks.get(head) != ()]
         if len(nodes) > 1:
             first, second = sorted(nodes, key=lambda use: stable_id(name.key, *use.text.identity))[:2]
-            pairs.append(Pair(first, second, "local names" if name.local else "namesakes"))
+            kind = "namesakes" if first.head in resolution.marks else "short names that two entities claim"
+            pairs.append(Pair(first, second, "local names" if name.local else kind))
     return _drawn(pairs, SPLITS)
 
 
@@ -122,9 +125,7 @@ def recall(resolution: Resolution, entities: list[list[str]]) -> None:
 def issuers(corpora: Path) -> None:
     """Lists every node whose names hold the heart of the issuer's, or a word for the company itself."""
     for file, issuer in ISSUERS.items():
-        heart = re.compile(
-            f"(?:浙江)?{issuer.removeprefix('浙江')[:4]}(?:集团)?(?:股份)?(?:有限)?(?:公司)?|本?公司|发行人"
-        )
+        heart = re.compile(f"(?:浙江|南通)?(?:{issuer})(?:集团)?(?:股份)?(?:有限)?(?:公司)?|本?公司|发行人")
         nodes = zhrel.to_networkx(zhrel.extract(corpora / "files" / file)).nodes.values()
         print(file, [node["names"] for node in nodes if any(heart.fullmatch(name_key(n)) for n in node["names"])])
 

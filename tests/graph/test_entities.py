@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import zhrel as api
 from zhrel.errors import InputError
 from zhrel.graph.keys import stable_id
+from zhrel.schema import Role, Schema
 
 FULL = "云河科技有限公司"
 
@@ -268,3 +269,13 @@ def test_the_users_main_name_heads_what_merges_with_it():
 )
 def test_the_sentences_own_division_completes_a_name(extractor, text, full_name):
     assert extractor.extract(text, relations=["任职于"])[-1].object.full_name == full_name
+
+
+def test_a_triple_carries_what_its_schema_says_beyond_the_bundled_one(extractor, tmp_path):
+    usual = extractor.pipeline.schema
+    relations = tuple(replace(relation, single=relation.name == "出生地") for relation in usual.relations)
+    pipeline = replace(extractor.pipeline, schema=Schema(usual.types, relations, {"地点": Role.OTHER}))
+    documents = [api.Document(f"张伟出生于{city}。", doc, doc) for city, doc in (("上海", "a"), ("成都", "b"))]
+    api.save([triple for found in pipeline.findings(documents) for triple in found.triples], tmp_path / "a.jsonl")
+    triples = api.load(tmp_path / "a.jsonl")
+    assert people(triples) == ["a", "b"] and {triple.object.role for triple in triples} == {"other"}
