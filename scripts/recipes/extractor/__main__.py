@@ -57,7 +57,8 @@ def _train(
     variants = cache(lambda: Variants(mixed))
 
     def batches(epoch: int, chance: random.Random) -> list[Callable[[], Batch]]:
-        varied = (variants().vary(sentence, chance) for sentence in mixed[epoch :: stage["epochs"]])
+        varied = [variants().vary(sentence, chance) for sentence in mixed[epoch :: stage["epochs"]]]
+        varied += (variants().parallel_lists(None, chance) for _ in range(stage.get("lists", 0) // stage["epochs"]))
         sentences = [sentence for sentence in varied if sentence.text.strip() and len(sentence.text) <= MAX_SENTENCE]
         analyses = student.analyser.analyse([sentence.text for sentence in sentences])
         return student.batches(sentences, analyses, stage["batch"], chance)

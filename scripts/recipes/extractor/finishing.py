@@ -21,7 +21,7 @@ from zhrel.evaluation.triples import judge, triple_scores
 from zhrel.extraction.pipeline import load_pipeline
 from zhrel.folder import DEFAULT_MODEL, RESOLVER, read_config, update_config
 
-_F1_FOR_PRECISION = 1.0
+_F1_FOR_PRECISION = 0.2
 """A wrong triple costs more than a missed one, so the threshold rises until it loses this much mean F1."""
 _LEAST_SCORE = 0.05
 _SUREST = 0.9995

@@ -17,6 +17,8 @@ DUIE_DEV = ("duie1/dev.jsonl", "duie2/dev.jsonl")
 _SPOUSES = ("妻子", "丈夫")
 _ROLE_IS_WORDED = re.compile("妻|丈夫|[前其之]夫|老[婆公]|夫人|太太|嫁|娶")
 _QUALIFIER_TYPES = {"inWork": "作品", "onDate": "日期", "inArea": "地点"}
+_NO_BODY = "(?!共产|国民党|人民|民主|科学院|工程院|社会科学院|.{1,6}(?:大学|[协学]会))"
+"""DuIE takes a nationality from the name of a party or a school."""
 _DATED = re.compile(r"\d{4}|[元一二三四五六七八九十]年")
 _ENDED = re.compile("前[妻夫]|离[婚异]")
 _GOVERNS = re.compile("[省市县区镇乡州]长|太守|刺史|知[府县州]|巡抚|总督")
@@ -43,7 +45,8 @@ def _in_our_schema(row: Labelled) -> Labelled:
             qualifiers["objectRole"] = fact.relation
         # DuIE 1.0 has no qualifiers, and neither version marks a post that has ended.
         known = fact.relation in _SPOUSES or (fact.qualifiers is not None and "former=true" not in relation.qualifiers)
-        if fact.subject[1] <= fact.object[0] or fact.object[1] <= fact.subject[0]:
+        inferred = relation.name == "国籍" and not re.search(re.escape(row.name(fact.object)) + _NO_BODY, row.text)
+        if not inferred and (fact.subject[1] <= fact.object[0] or fact.object[1] <= fact.subject[0]):
             facts.append(Fact(fact.subject, relation.name, fact.object, qualifiers if known else None))
     return with_repeats(replace(row, mentions=tuple(mentions.values()), facts=tuple(facts)))
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import permutations
 
 from scripts.recipes.extractor.lists import respectively, verb_start
-from zhrel.datasets.labelled import Labelled, moved
-from zhrel.records import OMITTED, Span
+from zhrel.datasets.labelled import Fact, Labelled, moved
+from zhrel.records import OMITTED, Mention, Span
 
 _CHINESE_NAME = re.compile("[一-鿿]{2,3}")
 _ENDINGS = ("大学", "学院", "中学", "出版社", "公司", "集团", "政府", "合伙)", *"网委局厅部会室所厂行院")
@@ -21,6 +21,7 @@ _UNASSERTED = (
     *("{}的说法并不属实", "{}的传闻已被否认", "没有证据表明{}", "尚不清楚是否{}"),
 )
 _ASSERTED = ("据报道,{}", "资料显示,{}", "据了解,{}", "众所周知,{}", "很少有人知道,{}", "没错,{}", "其实{}", "不过,{}")
+_DATE_FORMS = ("{}", "{}", "{}年", "{}年{}月", "{}年{}月{}日", "{}.{}.{}")
 _JOINTS = (",", ",", ",", ";", ",而")
 _DESCRIPTIONS = {
     ("导演", "主演", "编剧", "制片人", "出品公司", "上映时间", "票房"): (
@@ -92,21 +93,29 @@ class Variants:
         draw = chance.random()
         if draw > 0.75 and (both := _as_both(row, chance)):
             return both
+        if 0.3 < draw < 0.34 and (dated := _with_lifespan(row, chance)):
+            return dated
         simple = len(row.text) < 36 and row.facts and not re.search(r"[,;?:]|吗|^\W*\d", row.text)
         if simple and draw < 0.1:
             row = _wrapped(row, chance.choice(_UNASSERTED))
             return replace(row, facts=(), relations=None, placed=True)
         if simple and draw < 0.14:
             return _wrapped(row, chance.choice(_ASSERTED))
-        if 0.45 < draw < 0.7 and _is_a_clause(row) and verb_start(row):
-            alike = self._single.get(row.facts[0].relation, [row])
-            return respectively(row, chance.choices(alike, k=chance.choice((1, 2, 2, 3, 3, 4))), chance)
+        if 0.45 < draw < 0.7 and _is_a_clause(row) and verb_start(row) and row.facts[0].relation in self._single:
+            return self.parallel_lists(row.facts[0].relation, chance)
         if draw > 0.7 and _is_a_clause(row):
             # Two facts of one relation, side by side, teach which names belong together.
             shared = chance.choice(row.facts).relation if row.facts and chance.random() < 0.7 else ""
             if partners := self._partners.get((row.relations, shared)):
                 return _joined(row, self._swap_names(chance.choice(partners), chance), chance.choice(_JOINTS))
         return self._without_name(row, chance) if draw < 0.26 else row
+
+    def parallel_lists(self, relation: str | None, chance: random.Random) -> Labelled:
+        """Of any relation with enough plain rows, where none is named."""
+        relation = relation or chance.choice([name for name, rows in self._single.items() if len(rows) > 20])
+        drawn = chance.choices(self._single[relation], k=chance.choice((2, 3, 3, 4, 4, 5)))
+        first, *others = (self._swap_names(row, chance) for row in drawn)
+        return respectively(first, others, chance) if verb_start(first) else first
 
     def _swap_names(self, row: Labelled, chance: random.Random) -> Labelled:
         kinds = {
@@ -164,6 +173,29 @@ class Variants:
         bare = _edited(row, {(0, 1): "", (opening.end, end): ""}) if opening.start else row
         varied = _edited(bare, {(0, opening.end - opening.start): word})
         return replace(varied, mentions=tuple(replace(m, refers=m.refers or m.start == 0) for m in varied.mentions))
+
+
+def _with_lifespan(row: Labelled, chance: random.Random) -> Labelled | None:
+    """The dates in brackets that follow a name where a biography opens. Corpora seldom label the second."""
+    person = next((m for m in row.mentions if m.start == 0 and m.type == "人物" and not m.refers), None)
+    if not person or not row.text.startswith((",", "是", "字"), person.end) or re.search(r"\d|生于|卒", row.text):
+        return None
+    born, form = chance.choice((chance.randint(300, 1950), chance.randint(1820, 1950))), chance.choice(_DATE_FORMS)
+    years = born, born + chance.randint(25, 70)
+    dates = [form.format(year, chance.randint(1, 12), chance.randint(1, 28)) for year in years]
+    if chance.random() < 0.2:
+        dates = chance.choice((["?", dates[1]], [dates[0], ""]))
+    dash = chance.choice(("-", "—", "~", "——", " - "))
+    added = f"({dates[0]}{dash}{dates[1]})"
+    text = row.text[: person.end] + added + row.text[person.end :]
+    row = moved(row, text, lambda span: span if span[0] < person.end else (span[0] + len(added), span[1] + len(added)))
+    starts = person.end + 1, person.end + 1 + len(dates[0] + dash)
+    for relation, start, date in zip(("出生日期", "逝世日期"), starts, dates, strict=True):
+        if len(date) > 1:
+            mention = Mention(start, start + len(date), "日期")
+            fact = Fact(person.span, relation, mention.span)
+            row = replace(row, mentions=(*row.mentions, mention), facts=(*row.facts, fact))
+    return row
 
 
 def _as_both(row: Labelled, chance: random.Random) -> Labelled | None:
