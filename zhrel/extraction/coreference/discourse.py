@@ -172,6 +172,8 @@ class Discourse:
                 return entity
             known = (entity for entity in (self._topic, *self.outline.entities()) if entity and entity.key == word)
             entity = next(known, None) or Entity(word, own.argument, sentence.start, role)
+        if not entity.named.type and self._block.kind == "field" and role not in (Role.PERSON, Role.ORGANISATION):
+            return entity  # A bare title may look like anything. The fields under it say what it is.
         entity.named, entity.named_in, entity.role = own.argument, sentence.start, role
         if role is Role.PERSON:
             entity.sex = entity.sex or stated_sex(sentence.text, *mention.span)
