@@ -54,6 +54,9 @@ def test_a_final_stop_changes_nothing(extractor, texts):
         ("姚明和叶莉出席了发布会。", set()),
         ("电影《渡口》由孟清和、罗一舟和齐岚主演。", {"渡口-主演-孟清和", "渡口-主演-罗一舟", "渡口-主演-齐岚"}),
         ("柏川集团投资了星桥软件。", {"柏川集团-投资-星桥软件"}),
+        ("齐岚和孟川是同学。两人于2011年结婚。", {"齐岚-配偶-孟川"}),
+        ("柏川集团已完成对星桥软件的收购。", {"柏川集团-收购-星桥软件"}),
+        ("柏川集团拟收购星桥软件。", set()),
         ("夏知秋是一位画家。她毕业于南京艺术学院。", {"夏知秋-毕业院校-南京艺术学院"}),
     ],
 )
@@ -67,6 +70,12 @@ def test_the_wording_decides(extractor, text, expected):
         ("孟清和的妻子是齐岚。", "配偶", {"objectRole": "妻子"}),
         ("齐岚在电视剧《渡口》中饰演沈月。", "饰演", {"inWork": "渡口"}),
         ("孟清和曾任柏川集团总经理。", "任职于", {"title": "总经理", "former": "true"}),
+        (
+            "孟清和2003年至2010年任柏川集团总经理。",
+            "任职于",
+            {"title": "总经理", "from": "2003年", "until": "2010年", "former": "true"},
+        ),
+        ("孟清和的前妻是齐岚。", "配偶", {"objectRole": "妻子", "former": "true"}),
         ("柏川集团持有星桥软件35%的股份。", "持股", {"share": "35%"}),
     ],
 )
@@ -74,10 +83,16 @@ def test_qualifiers(extractor, text, relation, qualifiers):
     assert [triple.qualifiers for triple in extractor.extract(text, relations=[relation])] == [qualifiers]
 
 
-@pytest.mark.parametrize(("version", "least"), [("duie1", 75), ("duie2", 66)])
+@pytest.mark.parametrize(("version", "least"), [("duie1", 75), ("duie2", 68)])
 def test_f1_on_duie(extractor, corpora, version, least):
     rows = [row.content for row in read_corpus(corpora / version / "dev.jsonl").whole_rows()]
     assert triple_scores(judge(extractor.pipeline, rows)).main >= least
+
+
+def test_f1_on_whole_documents(extractor, corpora):
+    rows = [row.content for row in read_corpus(corpora / "documents" / "dev.jsonl").whole_rows()]
+    figures = triple_scores(judge(extractor.pipeline, rows)).figures
+    assert figures["triple micro-F1"] >= 84 and figures["triple precision"] >= 90 and figures["qualifiers right"] >= 90
 
 
 def configured(tmp_path, **changes):

@@ -35,8 +35,8 @@ class Pretrained:
 
         try:
             for file in _FILES:
-                path = try_to_load_from_cache(self.name, file, revision=self.revision)
-                path = path if isinstance(path, str) else hf_hub_download(self.name, file, revision=self.revision)
+                cached = try_to_load_from_cache(self.name, file, revision=self.revision)
+                path = cached if isinstance(cached, str) else hf_hub_download(self.name, file, revision=self.revision)
         except Exception as error:  # The hub and its HTTP client share no narrower class.
             raise ModelError(
                 f"This model reads {self.name}, which could not be downloaded ({type(error).__name__}). "
