@@ -1,10 +1,10 @@
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from zhrel.training.steps import start_from
 
 from scripts.recipes.ltp.corpora import Annotated
 from scripts.recipes.ltp.lexicon import tables
+from scripts.recipes.running import start_from
 from zhrel.analysis.lexicon import Lexicon
 from zhrel.runtime.characters import SPECIAL_TOKENS, Characters
 
