@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, islice, product
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,13 +50,15 @@ def texts(path: Path) -> list[str]:
     return [json.loads(line)["text"] for line in path.read_bytes().splitlines()]
 
 
-def against_bert(corpora: Path, sample: int, folder: Path) -> None:
+def against_bert(
+    corpora: Path, sample: int, folder: Path, model: str = "default", files: Sequence[str] = FILES
+) -> None:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
     name = "google-bert/bert-base-chinese"
     tokenizer, bert = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=torch.float32).eval()
-    for file in FILES:
+    for file in files:
         sentences = [sentence.text for text in texts(corpora / file) for sentence in split_sentences(text)]
         groups = [[sentences[index] for index in group] for group in by_length(list(map(len, sentences)), 1000)]
         groups = random.Random(0).sample(groups, min(sample, len(groups)))
@@ -66,7 +69,7 @@ def against_bert(corpora: Path, sample: int, folder: Path) -> None:
             for batch in batches:
                 bert(**batch)
         peer = sum(len(sentence) for group in groups for sentence in group) / (time.perf_counter() - began)
-        seconds, _, memory = measure(*ZHREL, corpora / file, "--format", "jsonl")
+        seconds, _, memory = measure(*ZHREL, corpora / file, "--model", model, "--format", "jsonl")
         size = sum(map(len, sentences))
         print(
             f"{file}: {size} characters; zhrel {size / seconds:.0f}/s in {memory:.0f} MB; BERT {peer:.0f}/s; "
@@ -191,12 +194,13 @@ def export(corpora: Path, sample: int, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {
+    parts: dict[str, Callable[[Path, int, Path], None]] = {
         "start": first_triple,
         "scaling": scaling,
         "documents": documents,
         "export": export,
         "bert": against_bert,
+        "accurate": partial(against_bert, model="accurate", files=FILES[:1]),
         "stages": by_stage,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -3,4 +3,5 @@
 set -eu
 cd "$(dirname "$0")/.."
 scripts/setup.sh dev
-exec .venv/bin/python -m pytest "$@"
+export MKL_NUM_THREADS=1  # Two processes share the cores, so torch gets one thread in each.
+exec .venv/bin/python -m pytest --numprocesses 2 --dist loadfile "$@"

@@ -23,6 +23,7 @@ CURVE = "learning-curve.png"
 _SPAN_FINDER = (CONFIG, WEIGHTS, VOCABULARY, RESOLVER)
 PRETRAINED = Path(__file__).resolve().parent / "pretrained"
 DEFAULT_MODEL = PRETRAINED / "multihead"
+_BUNDLED = {"default": DEFAULT_MODEL, "multihead": DEFAULT_MODEL, "accurate": PRETRAINED / "accurate"}
 BUNDLED_LTP = PRETRAINED / "ltp"
 
 
@@ -36,14 +37,14 @@ class Kind(StrEnum):
 
 
 def locate(model: str | Path | None) -> Path:
-    """The folder that `--model` means: a path, or a name of the bundled model."""
+    """The folder that `--model` means: a path, or the name of a bundled model."""
     if model is not None and Path(model).is_dir():
         return Path(model)
-    if model is None or str(model) in ("default", DEFAULT_MODEL.name):
-        return DEFAULT_MODEL
+    if bundled := _BUNDLED.get("default" if model is None else str(model)):
+        return bundled
     raise ModelError(
         f"{model}: no such model folder. Give a folder that `zhrel train --out` wrote, "
-        f"or `{DEFAULT_MODEL.name}` for the bundled model."
+        "or a bundled model: `multihead`, the default, or `accurate`."
     )
 
 

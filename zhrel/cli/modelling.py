@@ -225,7 +225,7 @@ def train(
 
 @app.command()
 def evaluate(
-    model: Annotated[str, typer.Argument(metavar="DIR", help="A model folder, or `multihead` for the bundled one.")],
+    model: Annotated[str, typer.Argument(metavar="DIR", help="A model folder, `multihead` or `accurate`.")],
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Labelled sentences.")],
     answers: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write an id, a tab and a label for each row.")

@@ -21,7 +21,8 @@ _TRIPLES = "Triples"
 _FORMATS = "table, text, jsonl, csv, xlsx, graphml, turtle, cypher, neo4j, html or doccano"
 
 Model = Annotated[
-    str | None, typer.Option(metavar="NAME|DIR", help="A folder that zhrel train wrote.", rich_help_panel=_MODELS)
+    str | None,
+    typer.Option(metavar="NAME|DIR", help="`accurate`, or a folder that zhrel train wrote.", rich_help_panel=_MODELS),
 ]
 Ltp = Annotated[
     str | None,

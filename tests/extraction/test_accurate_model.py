@@ -1,0 +1,41 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from zhrel import Extractor, ZhrelError
+
+CASES = Path(__file__).parents[2] / "corpora" / "labels" / "written_cases.jsonl"
+TEXT = "叶莉是姚明的妻子。姚明1980年9月12日出生于上海。"
+FACTS = ["叶莉-配偶-姚明", "姚明-出生日期-1980年9月12日", "姚明-出生地-上海"]
+
+
+@pytest.fixture(scope="module")
+def accurate():
+    try:
+        return Extractor("accurate")
+    except ZhrelError as error:
+        if os.environ.get("CI") or "could not be downloaded" not in str(error):
+            raise
+        pytest.skip("needs BERT, from the Hugging Face hub or ZHREL_ENCODER")
+
+
+def test_once_it_has_its_encoder_it_needs_no_network(accurate, monkeypatch):
+    attempts = []
+    monkeypatch.setattr("socket.getaddrinfo", lambda *address, **_: attempts.append(address))
+    monkeypatch.setattr("socket.socket.connect", lambda _, address: attempts.append(address))
+    assert list(map(str, Extractor("accurate").extract(TEXT))) == FACTS
+    assert attempts == []
+
+
+def test_a_text_gets_the_same_answer_alone_or_in_a_batch(accurate):
+    texts = [json.loads(line)["text"] for line in CASES.read_bytes().splitlines()[::40]]
+    together, alone = accurate.extract(texts), [triple for text in texts for triple in accurate.extract(text)]
+    assert len(together) > 20 and list(map(str, together)) == list(map(str, alone))
+    assert [triple.score for triple in together] == pytest.approx([triple.score for triple in alone], abs=0.0011)
+
+
+def test_workers_run_it(accurate, zhrel, folder):
+    Path("news.txt").write_text(TEXT, encoding="utf-8")
+    assert zhrel("extract", "news.txt", "--model", "accurate", "--workers", "2").out.split() == FACTS
