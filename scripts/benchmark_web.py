@@ -42,7 +42,7 @@ ACTIONS = {
     "Turn it round": "$('.chosen [data-action=turn]').click()",
     "Undo": "$('[data-action=undo]').click()",
     "Open the editor": "$('.chosen [data-action=edit]').click()",
-    "Change its object": "$('.editor').object.value = $$('.rows [data-side]')[199].textContent; submit('.editor')",
+    "Change its object": "$('.editor').object.value = $$('.rows [data-side]')[99].textContent; submit('.editor')",
     "Remove it": "$('.chosen [data-action=remove]').click()",
     "Choose an entity in the text": "$$('.mention')[191 * n + 50].click()",
     "Merge it with another": "$('.merging [name=target]').value = others[n]; submit('.merging')",
