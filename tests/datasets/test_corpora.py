@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zhrel.datasets.candidates import sentence_task
+from zhrel.datasets.json_lines import records
 from zhrel.datasets.labelled import model_text, sentences_of
 from zhrel.datasets.layouts import read_corpus
 from zhrel.datasets.mentions import read_marks, write_marks
@@ -24,6 +25,7 @@ PEOPLE = [
 DOCCANO = {"id": 1, "text": TEXT, "entities": PEOPLE, "relations": [{"from_id": 8, "to_id": 9, "type": "配偶"}]}
 OPENNRE = {"h": {"name": "叶莉", "pos": [0, 2]}, "t": {"name": "姚明", "pos": [3, 5]}, "relation": "配偶", "text": TEXT}
 TOKENS = {"token": ["叶莉", "是", "姚明", "的", "妻子", "。"], "h": {"pos": [0, 1]}, "t": {"pos": [2, 3]}}
+CASREL = {"text": TEXT, "triple_list": [["叶莉", "配偶", "姚明"]]}
 PLAIN = {"text": TEXT, "head": "叶莉", "tail": "姚明", "relation": "配偶"}
 
 
@@ -65,6 +67,12 @@ def facts(corpus):
         ("doccano", DOCCANO),
         ("duie", {"text": TEXT, "spo_list": [{"subject": "叶莉", "predicate": "配偶", "object": "姚明"}]}),
         ("duie", {"text": TEXT, "spo_list": [{"subject": "叶莉", "predicate": "配偶", "object": {"@value": "姚明"}}]}),
+        ("casrel", CASREL),
+        ("casrel", json.dumps([CASREL], indent=4)),
+        ("casrel", json.dumps(CASREL).replace(', "triple_list"', ',\n "triple_list"')),
+        ("casrel", repr({"text": TEXT, "triple_list": [("叶莉", "配偶", "姚明")]})),
+        ("casrel", [{"text": "下雨了。", "spo_list": []}, {"text": TEXT, "spo_list": CASREL["triple_list"]}]),
+        ("casrel", {"text": TEXT, "triple_list": [{"subject": "叶莉", "relation": "配偶", "object": "姚明"}]}),
         ("semeval", f'7\t"{MARKED[0]}"\r\n配偶\r\nComment: <e1>\r\n\r\n'),
     ],
 )
@@ -112,6 +120,26 @@ def test_duies_qualifiers_are_kept(read):
     assert row.content.facts[0].qualifiers == {"inWork": (4, 6)}
 
 
+def test_casrel_gives_whole_texts_with_one_type_unless_it_names_them(read):
+    triples = [["齐岚", "出生日期", 1990], ["齐岚", "毕业院校", "北大"]]
+    typed = {"text": TEXT, "spo_list": [["叶莉", "配偶", "姚明", "女", "男"]]}
+    corpus = read(
+        [{"text": "齐岚生于1990年。", "triple_list": triples}, {"text": "下雨了。", "triple_list": []}, typed]
+    )
+    born, rain, married = (row.content for row in corpus.whole_rows())
+    assert list(map(born.triple, born.facts)) == [("齐岚", "出生日期", "1990"), ("齐岚", "毕业院校", "北大")]
+    assert born.mentions == (Mention(0, 2, "实体"), Mention(4, 8, "实体")) and not born.placed
+    assert corpus.whole and (rain.facts, rain.relations) == ((), None)
+    assert [mention.type for mention in married.mentions] == ["女", "男"]
+
+
+@given(st.lists(st.dictionaries(st.text("a}"), st.text('甲"\n],{') | st.just([1]), max_size=3), max_size=4), st.data())
+def test_json_rows_are_the_same_however_they_are_laid_out(rows, data):
+    written = [json.dumps(row, indent=data.draw(st.sampled_from([None, 0, 2]))) for row in rows]
+    content = data.draw(st.sampled_from(["\n".join(written), f"[{','.join(written)}]"]))
+    assert [record for _, record in records(content)] == rows
+
+
 def test_deepkes_offsets_choose_among_occurrences(read):
     content = "sentence,relation,head,head_offset,tail,tail_offset\n甲来了，甲见到乙,x,甲,0,乙,7\n"
     assert facts(read(content)) == [("<e1>甲</e1>来了，甲见到<e2>乙</e2>", "x")]
@@ -131,6 +159,9 @@ def test_deepkes_offsets_choose_among_occurrences(read):
         ({**DOCCANO, "entities": PEOPLE[:1]}, "line 1: a relation points to entity 9"),
         ({**DOCCANO, "text": "叶莉是"}, "line 1: an entity runs from 3 to 5"),
         ({**DOCCANO, "entities": [[0, 2, "人物"]]}, "relation labelling"),
+        ([CASREL, {**CASREL, "triple_list": [["叶莉", "姚明"]]}], "line 1, row 2: a triple is .subject, relation"),
+        ({**CASREL, "triple_list": ["叶莉", "配偶", "姚明"]}, "line 1: a triple is"),
+        ({**CASREL, "triple_list": [["叶莉", "", "姚明"]]}, "line 1: the relation is empty"),
         ({**OPENNRE, "h": 3}, "line 1: a field holds the wrong kind"),
         ('1\t"<e1>a</e1> <e2>b</e2>"\nOther\n\n2\t"<e1>a</e1> b"\nOther\n', "line 4: .* exactly one <e2>"),
         ('1\t"<e1>a</e1> <e2>b</e2>"\n\n2\t"<e1>a</e1> <e2>b</e2>"\nOther\n', "line 1: .* its label"),

@@ -1,7 +1,7 @@
 """A labelled corpus, whatever its layout. Text and offsets are as the file has them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -25,6 +25,8 @@ class Entry:
     line: int
     parse: Callable[[], Labelled]
     id: str = ""
+    remarks: set[str] = field(default_factory=set)
+    """What `parse` left out or had to choose. The user hears each remark once, with the rows that it is about."""
 
 
 Reader = Callable[[str], Iterator[Entry]]
@@ -43,12 +45,12 @@ class Corpus:
     layout: str
     language: str
     rows: tuple[CorpusRow, ...]
-    """In the file's order. A bad row that was skipped keeps its place, with no text."""
+    """In the file's order. A row that was skipped, or that nobody has labelled, keeps its place, with no text."""
 
     @property
     def whole(self) -> bool:
         """Whether a row gives every fact of its text, rather than one pair."""
-        return self.layout in ("doccano", "duie", "facts", "corrections")
+        return self.layout in ("doccano", "label-studio", "duie", "casrel", "facts", "corrections")
 
     @cached_property
     def relations(self) -> list[str]:

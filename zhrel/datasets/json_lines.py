@@ -1,4 +1,4 @@
-"""Corpora with a JSON object for each row: doccano's export, DuIE, OpenNRE, named facts, corrections, a plain pair."""
+"""Corpora with a JSON object for each row: doccano, DuIE, CasRel, OpenNRE, named facts, corrections, a plain pair."""
 
 import ast
 import json
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
-from typing import Any
+from typing import Any, TypeVar
 
 from zhrel.datasets.corpus import BadRow, Entry, label, one_pair
 from zhrel.datasets.labelled import NOWHERE, Fact, Labelled
@@ -16,31 +16,39 @@ from zhrel.datasets.tables import NEEDED, column_of, pair_from
 from zhrel.records import Mention, Span
 
 Record = dict[str, Any]
+_Parsed = TypeVar("_Parsed")
 CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef\U00020000-\U0003ffff]")
 _VALUE = "@value"
+_TRIPLE = ("subject", "predicate", "object", "subject_type", "object_type")
+_DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,\[\]]*")
 
 
 def records(content: str) -> Iterator[tuple[int, Record | None]]:
     """Each object with its line, or None for a line that holds none. Objects may be indented, or in an array."""
-    decoder, line, counted, place = json.JSONDecoder(strict=False), 1, 0, 0
+    line, counted, place, start, end, rest = 1, 0, 0, 0, 0, ""
     while (gap := _GAP.match(content, place)) and (place := gap.end()) < len(content):
         line, counted = line + content.count("\n", counted, place), place
-        end = len(content) if (newline := content.find("\n", place)) < 0 else newline
-        first_line = content[place:end]
+        # An array may be all on one line, which is then cut out once.
+        if place >= end:
+            start, end = place, len(content) if (newline := content.find("\n", place)) < 0 else newline
+            rest = content[start:end]
         try:
-            record, place = _decoded(decoder, content, place, first_line)
+            record, place = _decoded(content, rest, start, place)
         except (ValueError, RecursionError):
-            record, place = _python_literal(first_line), end
+            record, place = _python_literal(content[place:end]), end
         yield line, record if isinstance(record, dict) else None
 
 
-def _decoded(decoder: json.JSONDecoder, content: str, place: int, first_line: str) -> tuple[Any, int]:
-    if first_line.strip() == "{":
-        return decoder.raw_decode(content, place)
-    # A broken line must not swallow the next.
-    record, length = decoder.raw_decode(first_line)
-    return record, place + length
+def _decoded(content: str, line: str, start: int, place: int) -> tuple[Any, int]:
+    """The line, which begins at `start`, is tried alone first: an error costs the length of all the text before it."""
+    try:
+        record, length = _DECODER.raw_decode(line, place - start)
+    except json.JSONDecodeError as error:
+        if error.pos < len(line):
+            raise
+        return _DECODER.raw_decode(content, place)
+    return record, start + length
 
 
 def _python_literal(line: str) -> Any:
@@ -52,13 +60,19 @@ def _python_literal(line: str) -> Any:
 
 
 def layout_of(record: Record) -> str | None:
+    if "triple_list" in record:
+        return "casrel"
     if "spo_list" in record:
-        return "duie"
+        triples = record["spo_list"]
+        return "casrel" if isinstance(triples, list) and triples and not isinstance(triples[0], dict) else "duie"
+    if isinstance(record.get("data"), dict) and ("annotations" in record or "predictions" in record):
+        return "label-studio"
     if "expect" in record:
         return "facts"
     if "checked" in record and "mentions" in record:
         return "corrections"
-    if "entities" in record:
+    # Label Studio's JSON-MIN has a field for each of the project's tags, and one may be called "entities".
+    if "entities" in record and ("relations" in record or "annotation_id" not in record):
         return "doccano"
     if "h" in record and "t" in record:
         return "opennre"
@@ -67,11 +81,14 @@ def layout_of(record: Record) -> str | None:
 
 def read_records(parse: Callable[[Record], Labelled], content: str) -> Iterator[Entry]:
     for line, record in records(content):
-        identifier = record.get("id") if record else None
-        yield Entry(line, partial(_checked, parse, record), "" if identifier is None else str(identifier))
+        yield Entry(line, partial(checked, parse, record), id_of(record))
 
 
-def _checked(parse: Callable[[Record], Labelled], record: Record | None) -> Labelled:
+def id_of(record: Record | None) -> str:
+    return "" if not record or record.get("id") is None else str(record["id"])
+
+
+def checked(parse: Callable[[Record], _Parsed], record: Record | None) -> _Parsed:
     if record is None:
         raise BadRow("not a JSON object")
     try:
@@ -116,12 +133,17 @@ def opennre(record: Record) -> Labelled:
     return one_pair(text, entity("h"), label(record["relation"]) if "relation" in record else "", entity("t"))
 
 
+def utf_16_places(text: str) -> dict[int, int]:
+    """The offset in code points for each one in UTF-16 units."""
+    return {unit: place for place, unit in enumerate(accumulate((1 + (c > "\uffff") for c in text), initial=0))}
+
+
 def doccano(record: Record) -> Labelled:
     text = _text(record)
     if not all(isinstance(entity, dict) for entity in record["entities"]):
         raise BadRow("its entities have no ids: export from a doccano project with relation labelling switched on")
     # Its editor counts UTF-16 units, so an emoji or a rare character takes two.
-    places = {unit: place for place, unit in enumerate(accumulate((1 + (c > "\uffff") for c in text), initial=0))}
+    places = utf_16_places(text)
 
     def mention(entity: Record) -> Mention:
         start, end = entity["start_offset"], entity["end_offset"]
@@ -142,8 +164,26 @@ def doccano(record: Record) -> Labelled:
     return Labelled(text, tuple(dict.fromkeys(mentions.values())), tuple(dict.fromkeys(facts)))
 
 
+def casrel(record: Record) -> Labelled:
+    """Some of its Chinese forks keep DuIE's name for the list."""
+    return _by_name(_text(record), record["spo_list" if "spo_list" in record else "triple_list"])
+
+
 def duie(record: Record) -> Labelled:
-    text, triples = _text(record), record["spo_list"]
+    return _by_name(_text(record), record["spo_list"])
+
+
+def _with_keys(triple: Any) -> Record:
+    if isinstance(triple, dict):
+        return {"predicate": triple["relation"], **triple} if "relation" in triple else triple
+    if not isinstance(triple, list | tuple) or len(triple) not in (3, 5):
+        raise BadRow(f"a triple is [subject, relation, object], not {str(triple)[:60]}")
+    # A year or an amount may have been saved as a number.
+    return {key: str(part) if type(part) in (int, float) else part for key, part in zip(_TRIPLE, triple, strict=False)}
+
+
+def _by_name(text: str, given: list[Any]) -> Labelled:
+    triples = list(map(_with_keys, given))
     names = [
         name.strip(" 《》") for triple in triples for name in (triple["subject"], *_slots(triple["object"]).values())
     ]

@@ -2,14 +2,16 @@
 
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from zhrel.datasets import json_lines, semeval, tables
+from zhrel.datasets import json_lines, label_studio, semeval, tables
 from zhrel.datasets.corpus import BadRow, Corpus, CorpusRow, Reader
 from zhrel.datasets.labelled import Labelled
+from zhrel.display import say
 from zhrel.errors import InputError
 from zhrel.reading.decoding import decode
 from zhrel.reading.options import ReadOptions
@@ -20,7 +22,9 @@ LAYOUTS: dict[str, Reader] = {
     "deepke": tables.read_table,
     "opennre": partial(json_lines.read_records, json_lines.opennre),
     "doccano": partial(json_lines.read_records, json_lines.doccano),
+    "label-studio": label_studio.read_tasks,
     "duie": partial(json_lines.read_records, json_lines.duie),
+    "casrel": partial(json_lines.read_records, json_lines.casrel),
     "facts": partial(json_lines.read_records, json_lines.named_facts),
     "corrections": partial(json_lines.read_records, json_lines.corrections),
     "finre": tables.read_finre,
@@ -36,9 +40,12 @@ _NOT_TEXT = "a spreadsheet or an archive. Save the sheet as CSV, or unpack the a
 
 def recognise(content: str) -> str | None:
     if content.lstrip().startswith(("{", "[")):
-        layouts = (json_lines.layout_of(record) for _, record in islice(json_lines.records(content), _SAMPLE) if record)
-        if layout := next(filter(None, layouts), None):
-            return layout
+        sample = [record for _, record in islice(json_lines.records(content), _SAMPLE) if record]
+        if layouts := list(filter(None, map(json_lines.layout_of, sample))):
+            # An empty spo_list looks like DuIE's.
+            return "casrel" if "casrel" in layouts else layouts[0]
+        if any(label_studio.FLATTENED in record for record in sample):
+            return "label-studio"
     lines = content.lstrip().split("\n", _SAMPLE)[:_SAMPLE]
     if any(semeval.SENTENCE.fullmatch(line) and "<e1>" in line for line in lines):
         return "semeval"
@@ -65,6 +72,8 @@ def read_corpus(
             raise InputError(f"--{option} is one of {', '.join(known)}, not {value!r}.")
     content = _content(path, encoding)
     if not (layout := layout or recognise(content)):
+        if label_studio.FLATTENED in content.partition("\n")[0]:
+            raise InputError(f"{path}: {label_studio.NO_RELATIONS}.")
         raise InputError(
             f"{path}: cannot tell the layout. A table needs a header with sentence, head, tail and relation. "
             f"For another layout, give --layout: {', '.join(LAYOUTS)}."
@@ -73,14 +82,20 @@ def read_corpus(
         entries = list(LAYOUTS[layout](content))
     except BadRow as error:
         raise InputError(f"{path}: {error}.") from None
-    rows, faults = [], []
+    rows, faults, remarks = [], [], dict[str, list[str]]()
+    on_line = Counter(entry.line for entry in entries)
     for number, entry in enumerate(entries, 1):
+        name = " ".join(entry.id.split())
+        row = f"id {name}" if name else f"row {number}"
         try:
             labelled = entry.parse()
         except BadRow as error:
-            faults.append(f"{path}, line {entry.line}: {error}.")
+            faults.append(f"{path}, line {entry.line}{f', {row}' if on_line[entry.line] > 1 else ''}: {error}.")
             labelled = Labelled("")
-        rows.append(CorpusRow(" ".join(entry.id.split()) or str(number), entry.line, labelled))
+        else:
+            for remark in sorted(entry.remarks):
+                remarks.setdefault(remark, []).append(row)
+        rows.append(CorpusRow(name or str(number), entry.line, labelled))
     texts = [row.content.text for row in rows if row.content.text]
     if faults and not (skipped and texts):
         more = [f"… and {len(faults) - _SHOWN} more."] if len(faults) > _SHOWN else []
@@ -91,6 +106,9 @@ def read_corpus(
     for fault in faults:
         if skipped:
             skipped(fault)
+    for remark, about in remarks.items():
+        others = f" and {len(about) - _SHOWN} more" if len(about) > _SHOWN else ""
+        say(f"{path}, {', '.join(about[:_SHOWN])}{others}: {remark}.")
     return Corpus(path, layout, language or language_of(texts), tuple(rows))
 
 
