@@ -44,7 +44,7 @@ def test_every_sample_gives_triples_and_each_has_an_explanation(client, sample, 
 
 
 def test_every_format_of_the_command_line_can_be_downloaded(client):
-    assert set(DOWNLOADS) == set(FORMATS) - {"table", "doccano"}
+    assert set(DOWNLOADS) == set(FORMATS) - {"table", "doccano", "label-studio"}
     downloads = [client.get(link) for link in links(client.post("/", data={"text": SENTENCE}), "download")]
     assert len(downloads) == len(DOWNLOADS)
     for download in downloads:

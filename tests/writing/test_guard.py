@@ -77,6 +77,7 @@ def test_a_forgotten_output_name_costs_no_note(zhrel, note):
             "doccano",
             '{"id": 1, "text": "改好的", "entities": [], "relations": [], "source": "a", "doc": "a"}\n',
         ),
+        ("a.json", "label-studio", '[{"id":1,"annotations":[],"data":{"text":"改好的","source":"a","doc":"a"}}]'),
         ("a.csv", "csv", "\ufeffsubject,relation,object\n"),
         ("a.html", "html", "<!doctype html><title>笔记</title>"),
     ],

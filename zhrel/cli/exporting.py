@@ -38,7 +38,7 @@ def export(
     relations: options.Relations = None,
     documents: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH", help="For html and doccano, which show the text: the files, as extract had them."),
+        typer.Option(metavar="PATH", help="For html, doccano and label-studio: the files, as extract had them."),
     ] = None,
 ) -> None:
     """Write saved triples in another format, or with other options."""

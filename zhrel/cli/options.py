@@ -18,7 +18,7 @@ _INPUT = "Input"
 _OUTPUT = "Output"
 _GRAPH = "Graph"
 _TRIPLES = "Triples"
-_FORMATS = "table, text, jsonl, csv, xlsx, graphml, turtle, cypher, neo4j, html or doccano"
+_FORMATS = "table, text, jsonl, csv, xlsx, graphml, turtle, cypher, neo4j, html, doccano or label-studio"
 
 Model = Annotated[
     str | None,

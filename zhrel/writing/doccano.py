@@ -6,10 +6,10 @@ from itertools import accumulate, count, groupby
 from typing import Any, BinaryIO
 
 from zhrel.records import Document, Span
-from zhrel.text.sentences import split_sentences
 from zhrel.triples import Argument, Triple
 from zhrel.writing.escaping import as_json
 from zhrel.writing.lines import Result
+from zhrel.writing.passages import passages
 
 
 def write_doccano(results: Iterable[Result], out: BinaryIO) -> None:
@@ -19,27 +19,9 @@ def write_doccano(results: Iterable[Result], out: BinaryIO) -> None:
     for document, group in groupby(results, key=lambda result: result[0]):
         triples = [triple for _, found in group for triple in found]
         out.write(
-            "".join(
-                f"{as_json(_draft(document, *passage, ids))}\n" for passage in _passages(document, triples)
-            ).encode()
+            "".join(f"{as_json(_draft(document, *passage, ids))}\n" for passage in passages(document, triples)).encode()
         )
         out.flush()
-
-
-def _passages(document: Document, triples: Sequence[Triple]) -> Iterator[tuple[int, int, list[Triple]]]:
-    """The sentences, joined where a triple reaches from one into another."""
-    stretches: list[tuple[int, int, list[Triple]]] = [(s.start, s.end, []) for s in split_sentences(document.text)]
-    stretches += [(min(t.subject.start, t.object.start), max(t.subject.end, t.object.end), [t]) for t in triples]
-    first, last, held = 0, 0, list[Triple]()
-    for start, end, found in sorted(stretches, key=lambda stretch: stretch[0]):
-        if start >= last:
-            if last:
-                yield first, last, held
-            first, held = start, []
-        last = max(last, end)
-        held += found
-    if last:
-        yield first, last, held
 
 
 def _spans(triples: Sequence[Triple]) -> dict[Argument, Span]:

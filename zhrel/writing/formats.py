@@ -45,6 +45,7 @@ FORMATS = {
     "neo4j": Format(".zip", "application/zip", "neo4j.write_bulk_archive", binary=True),
     "html": Format(".html", "text/html", "", shows_text=True),
     "doccano": Format("", "application/x-ndjson", "doccano.write_doccano", merged=False, shows_text=True),
+    "label-studio": Format("", "application/json", "label_studio.write_tasks", merged=False, shows_text=True),
 }
 _BY_SUFFIX = {form.suffix: name for name, form in FORMATS.items() if form.suffix} | {
     ".ndjson": "jsonl",

@@ -27,6 +27,7 @@ _BEGINNINGS = {
     "table": r"(?:\x1b\[1m)?triple\b.*score.*evidence",
     "jsonl": rf'\{{"source": {_STRING}, "doc": {_STRING}, "subject": \{{"name": ',
     "doccano": rf'\{{"text": {_STRING}, "entities": \[.*\], "relations": \[.*\], "source": {_STRING}, "doc": ',
+    "label-studio": rf'\[\n(?:\{{"data": \{{"text": {_STRING}, "source": {_STRING}, "doc": {_STRING}\}}, "pre|\]\n\Z)',
     "csv": '\ufeff"subject","relation","object","subject_type","object_type","qualifiers",',
     "html": r"(?s:<!doctype html>.{0,1000}<title>知识图谱 · zhrel</title>)",
     "graphml": r'<\?xml .*\n<graphml (?s:.{0,3000})<(?:key id="names" for="node"|graph edgedefault="directed" />)',
@@ -38,7 +39,7 @@ _OTHER_BEGINNINGS = {
     "vectors": r"\d+ \d+\n\S+ (?:-?\d|.{0,400}\ufffd)",
     "answers": _lines(r"[^\t\n]+\t[^\t。\r\n]*"),
 }
-_LIKE_DOCUMENTS = {"entities", "text", "table", "jsonl", "doccano", "csv", "xlsx", "html", "answers"}
+_LIKE_DOCUMENTS = {"entities", "text", "table", "jsonl", "doccano", "label-studio", "csv", "xlsx", "html", "answers"}
 
 
 def spare_inputs(targets: Iterable[Path], inputs: Inputs) -> None:
