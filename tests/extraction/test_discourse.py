@@ -77,6 +77,20 @@ def test_a_declared_name_holds_for_the_whole_document(last_triple, word):
     assert last_triple(text, word, "总部地点", "苏州").subject.name == "青云科技有限公司"
 
 
+@pytest.mark.parametrize(
+    ("before", "cited", "name"),
+    [
+        ("若", "存在虚假记载，本公司将回购新股", "远帆股份有限公司"),
+        ("据", "披露，行业增长较快", "青云科技有限公司"),
+        ("分拆子公司上市，若", "存在虚假记载，本公司将赔偿", "青云科技有限公司"),
+    ],
+)
+def test_the_name_in_a_pledge_on_the_issuers_own_prospectus_is_its_former_one(last_triple, before, cited, name):
+    pledge = f"{before}《青云科技有限公司首次公开发行股票招股说明书》{cited}。"
+    text = f"远帆股份有限公司2020年年度报告\n\n{pledge}\n\n林小雨曾任职于青云科技有限公司。"
+    assert last_triple(text, "林小雨", "任职于", "青云科技有限公司").object.name == name
+
+
 def test_a_surname_takes_the_full_name(last_triple):
     assert last_triple("迈克尔·乔丹来了。乔丹出生于苏州。", "乔丹", "出生地", "苏州").subject.name == "迈克尔·乔丹"
 

@@ -25,6 +25,9 @@ _TITLE = re.compile(
     re.MULTILINE,
 )
 _NAME_FIELD = re.compile(rf"(?:公司的中文名称|发行人(?:中文)?名称)[:\s]+(?P<name>{_COMPANY})")
+# A report repeats the pledges of its own flotation, and so the name that it had then.
+_FLOATED_AS = re.compile(rf"《(?P<name>{_COMPANY})首次公开发行[^《》]{{0,24}}招股说明书》[^,。;]{{0,8}}存在虚假记载")
+_SPIN_OFF = re.compile("子公司|分拆|参股")
 _MEANS = re.compile(r"[\s：:]指[\s：:]|[：:]系?指")
 _DEFINITION = re.compile(r"([^。；;\t]{1,80}?)[\s：:]+系?指[\s：:]*([^，,。；;\t]+)")
 _TERM = re.compile(r"[^、，,/或“”\"「」]+")
@@ -38,6 +41,8 @@ class Declared:
     issuer: Span | None
     terms: dict[str, Span]
     """From a table of definitions, by their normalised short names."""
+    former: frozenset[str]
+    """The issuer's earlier names, normalised."""
 
 
 def declared_names(document: Document) -> Declared:
@@ -45,7 +50,18 @@ def declared_names(document: Document) -> Declared:
     front = normalise_lines(document.text[:_FRONT])
     defined = next((span for term, span in terms.items() if is_own_company(term)), None)
     named = _TITLE.search(front, 0, _TITLE_WITHIN) or _NAME_FIELD.search(front)
-    return Declared(defined or (named.span("name") if named else None), terms)
+    return Declared(defined or (named.span("name") if named else None), terms, _former_names(document.text))
+
+
+def _former_names(text: str) -> frozenset[str]:
+    """A company is floated once, so pledges that give two names give none for sure."""
+    names = set()
+    for title in re.finditer("《[^《》]{20,90}》", text):
+        before = text[max(title.start() - 80, 0) : title.start()].rpartition("。")[2]
+        found = _FLOATED_AS.match(normalise("".join(text[title.start() : title.end() + 30].split())))
+        if found and not _SPIN_OFF.search(before):
+            names.add(found["name"])
+    return frozenset(names if len(names) == 1 else ())
 
 
 def _definitions(document: Document) -> Iterator[tuple[str, Span]]:

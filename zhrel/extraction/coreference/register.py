@@ -22,6 +22,9 @@ class Register:
         self.issuer = self._declare(declared.issuer) if declared.issuer else None
         self._titled = bool(declared.issuer)
         self.aliases = {term: self._declare(span) for term, span in declared.terms.items() if not is_own_company(term)}
+        if self.issuer:
+            # A company that the definitions list apart from the issuer is another one.
+            self.aliases |= dict.fromkeys(declared.former - self.by_name.keys(), self.issuer)
 
     def type_for(self, role: Role | None) -> str:
         return next((kind for kind in self._schema.types if self._schema.role(kind) is role), "")
