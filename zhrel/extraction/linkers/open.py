@@ -7,27 +7,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from zhrel.extraction.linkers.open_tree import NOUNS, PAUSES, Tree
+from zhrel.extraction.linkers.open_order import read_in_order
+from zhrel.extraction.linkers.open_tree import NOUNS, PAUSES, End, Tree, link
+from zhrel.extraction.linkers.open_words import CONDITION, MOOD, NEGATION, SAYING, TIMELESS
 from zhrel.extraction.mentions import clear_mentions
+from zhrel.extraction.names import evident_role
 from zhrel.records import Analysis, Link, Mention, Reading, Span
 from zhrel.schema import Role, Schema
 
-_NEGATION = re.compile(
-    "[并从绝决毫尚还也都就却仍永暂]?(?:不[再曾会能可得是必用肯愿应太]?|没有?|未[曾能必有]?|非)|无法|无需|难以|不可能|不应该|不可以|勿|别"
-)
-_MOOD = re.compile("将[要会]?|即将|可能|也许|或许|可以|能够?|会|要|想|应[该当]?|必须|有望|拟|欲|曾经?|几乎|差点")
-_SAYING = re.compile(
-    "说|称|表示|认为|指出|宣布|声称|相信|发现|估计|预计|透露|强调|证明|显示|表明|希望|否认|承认|报道|担心"
-)
-_CONDITION = {"如果", "假如", "若", "倘若", "要是", "假设", "一旦", "除非", "是否"}
-_TIMELESS = {"据", "根据", "按照", "按", "随着", "除了", "除", "对于", "关于", "至于", "比如", "如"}
 _LONGEST_FOLDED_OBJECT = 10
-
-
-@dataclass(frozen=True, slots=True)
-class _End:
-    mention: Mention
-    phrase: Span
 
 
 @dataclass(frozen=True)
@@ -35,12 +23,19 @@ class OpenLinker:
     schema: Schema
 
     def link(self, readings: Sequence[Reading]) -> list[Reading]:
-        return [replace(r, links=(*r.links, *open_links(r.analysis, self._organisations(r)))) for r in readings]
+        readings = [replace(r, mentions=tuple(_believable(r))) for r in readings]
+        return [replace(r, links=(*r.links, *open_links(r.analysis, self._names(r)))) for r in readings]
 
-    def _organisations(self, reading: Reading) -> list[Mention]:
+    def _names(self, reading: Reading) -> list[Mention]:
         """The span finder knows many that LTP misses."""
         named = (mention for mention in clear_mentions(reading.mentions) if not mention.refers)
-        return [mention for mention in named if self.schema.role(mention.type) is Role.ORGANISATION]
+        return [mention for mention in named if self.schema.role(mention.type) in (Role.ORGANISATION, Role.PERSON)]
+
+
+def _believable(reading: Reading) -> Iterator[Mention]:
+    """The span finder may take all of a short technical sentence, such as 电工检修配电柜, for one name."""
+    text = reading.analysis.text
+    return (m for m in reading.mentions if m.span != (0, len(text)) or m.type == "作品" or evident_role(text))
 
 
 def open_links(analysis: Analysis, mentions: Iterable[Mention] = ()) -> list[Link]:
@@ -48,29 +43,25 @@ def open_links(analysis: Analysis, mentions: Iterable[Mention] = ()) -> list[Lin
     if analysis.text.rstrip('”"').endswith("?"):
         return []
     tree = Tree(analysis, mentions)
-    links = [
-        link for verb in range(len(tree.words)) if _is_predicate(tree, verb) for link in _Clause(tree, verb).links()
-    ]
+    reads = list(read_in_order(tree))
+    covered = {word for read in reads for word in tree.within(read.covers)}
+    verbs = (word for word in range(len(tree.words)) if word not in covered and _is_predicate(tree, word))
+    links = [found for read in reads for found in read.links]
+    links += (found for verb in verbs for found in _Clause(tree, verb).links())
     links += _titles(tree)
     best: dict[object, Link] = {}
-    for link in sorted(links, key=lambda link: -link.score):
-        if link.subject.end <= link.object.start or link.object.end <= link.subject.start:
-            best.setdefault((link.subject.span, link.relation, link.object.span), link)
-    return sorted(best.values(), key=lambda link: (link.subject.start, link.object.start))
+    for found in sorted(links, key=lambda found: -found.score):
+        if found.subject.end <= found.object.start or found.object.end <= found.subject.start:
+            best.setdefault((found.subject.span, found.relation, found.object.span), found)
+    return sorted(best.values(), key=lambda found: (found.subject.start, found.object.start))
 
 
-def _link(subject: _End, relation: Iterable[Span], obj: _End, score: float, **qualifiers: Span) -> Link:
-    return Link(
-        subject.mention, tuple(sorted(set(relation))), obj.mention, score, qualifiers, (subject.phrase, obj.phrase)
-    )
-
-
-def _ends(tree: Tree, head: int) -> list[_End]:
+def _ends(tree: Tree, head: int) -> list[End]:
     """One for each member of a list."""
     ends = []
     for word in tree.conjuncts(head):
         first, last = tree.extent(word)
-        ends.append(_End(tree.heart(word, first), tree.phrase(first, last)))
+        ends.append(End(tree.heart(word, first), tree.phrase(first, last)))
     return ends
 
 
@@ -97,7 +88,7 @@ def _marks(tree: Tree, verb: int) -> list[int]:
         if (
             near
             and not tree.children(word, "POB")
-            and (_NEGATION.fullmatch(text) or _MOOD.fullmatch(text) or text == "被")
+            and (NEGATION.fullmatch(text) or MOOD.fullmatch(text) or text == "被")
         ):
             marks.append(word)
     return marks
@@ -147,7 +138,7 @@ class _Clause:
     def _completion(self) -> tuple[list[Span], int | None]:
         """What follows the verb: the words that finish it (出生于, 卖给), and its object."""
         tree, verb = self.tree, self.verb
-        obj = next((word for word in tree.children(verb, "VOB") if word > verb), None)
+        obj = next((word for word in tree.children(verb, "VOB") if word > verb and tree.words[word] != "由"), None)
         wording = []
         for word in tree.children(verb, "CMP"):
             inner = next(iter(tree.children(word, "POB", "VOB")), None)
@@ -163,7 +154,7 @@ class _Clause:
 
     def _is_supposed(self) -> bool:
         start = _clause_start(self.tree, self.verb)
-        return any(word in _CONDITION for word in self.tree.words[start : self.verb])
+        return any(word in CONDITION for word in self.tree.words[start : self.verb])
 
     def links(self) -> Iterator[Link]:
         if self.subject is None or self._is_supposed():
@@ -171,7 +162,7 @@ class _Clause:
         for subject in _ends(self.tree, self.subject):
             yield from self._links_of(subject)
 
-    def _links_of(self, subject: _End) -> Iterator[Link]:
+    def _links_of(self, subject: End) -> Iterator[Link]:
         tree, score = self.tree, self.score
         finish, obj = self._completion()
         wording = self.wording + finish
@@ -181,7 +172,7 @@ class _Clause:
         elif moved:
             wording.append(tree.phrase(*tree.extent(moved[0], ())))
         if agent and obj is None:
-            yield from (_link(doer, wording, subject, score) for doer in _ends(tree, agent[1]))
+            yield from (link(doer, wording, subject, score) for doer in _ends(tree, agent[1]))
             return
         if agent:
             wording.append(tree.phrase(*tree.extent(agent[0], ())))
@@ -190,28 +181,28 @@ class _Clause:
         if obj is None:
             yield from self._circumstances(subject, self.wording + finish)
         elif tree.is_verb(obj) and tree.children(obj, "SBV", "VOB", "CMP"):
-            if _SAYING.fullmatch(tree.words[self.verb]) and tree.children(obj, "SBV"):
+            if SAYING.fullmatch(tree.words[self.verb]) and tree.children(obj, "SBV"):
                 said = tree.phrase(*tree.extent(obj, ()))
-                yield _link(subject, wording, _End(Mention(*said, "其他"), said), score - 0.3)
+                yield link(subject, wording, End(Mention(*said, "其他"), said), score - 0.3)
         else:
             objects = _ends(tree, obj)
-            yield from (_link(subject, wording, end, score) for end in objects)
+            yield from (link(subject, wording, end, score) for end in objects)
             start, end = objects[0].phrase
             if len(objects) == 1 and end - start <= _LONGEST_FOLDED_OBJECT and start > tree.spans[self.verb][0]:
                 yield from self._circumstances(subject, [*wording, (start, end)])
 
-    def _circumstances(self, subject: _End, wording: list[Span]) -> Iterator[Link]:
+    def _circumstances(self, subject: End, wording: list[Span]) -> Iterator[Link]:
         """A prepositional object or a date. The phrase keeps its preposition, which is also a qualifier."""
         tree = self.tree
         for preposition, obj in self.prepositions.items():
-            if tree.words[preposition] not in {"把", "将", "被", "由", *_TIMELESS} and not tree.is_verb(obj):
+            if tree.words[preposition] not in {"把", "将", "被", "由", *TIMELESS} and not tree.is_verb(obj):
                 for end in _ends(tree, obj):
                     if end.phrase[0] <= tree.spans[preposition][1] + 1:
                         end = replace(end, phrase=(tree.spans[preposition][0], end.phrase[1]))
-                    yield _link(subject, wording, end, self.score - 0.2, preposition=tree.spans[preposition])
+                    yield link(subject, wording, end, self.score - 0.2, preposition=tree.spans[preposition])
         for word in tree.children(self.verb, "ADV"):
             if tree.pos[word] == "nt" and re.search(r"\d", tree.words[word]):
-                yield _link(subject, wording, _ends(tree, word)[0], self.score - 0.2)
+                yield link(subject, wording, _ends(tree, word)[0], self.score - 0.2)
 
 
 def _titles(tree: Tree) -> Iterator[Link]:
@@ -226,4 +217,4 @@ def _titles(tree: Tree) -> Iterator[Link]:
         if first < word and owner in tree.names and tree.pos[word - 1] == "n":
             name = tree.names[owner]
             title = (tree.spans[first][0], tree.spans[word - 1][1])
-            yield _link(_End(name, name.span), [title], _End(person, person.span), 0.8)
+            yield link(End(name, name.span), [title], End(person, person.span), 0.8)

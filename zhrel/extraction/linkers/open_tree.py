@@ -1,9 +1,12 @@
 """A sentence's tree as the open rules look at it: phrases, and the entity at the heart of each."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from operator import itemgetter
 
-from zhrel.records import Analysis, Mention, Span
+from zhrel.records import Analysis, Link, Mention, Span
 
 NAMES = {"nh": "人物", "ni": "机构", "ns": "地点"}
 NOUNS = {"n", "nh", "ni", "ns", "nz", "nl", "nt", "nd", "j", "ws", "k"}
@@ -13,6 +16,18 @@ _POINTER = re.compile("[他她它]|其|[该此本].{1,3}")
 _TITLE = re.compile("《([^《》]+)》")
 _BRACKETED = re.compile(r"《[^《》]+》|\([^()]*\)")
 _CLOSER = {"《": "》", "“": "”", "(": ")", '"': '"'}
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    mention: Mention
+    phrase: Span
+
+
+def link(subject: End, relation: Iterable[Span], obj: End, score: float, **qualifiers: Span) -> Link:
+    return Link(
+        subject.mention, tuple(sorted(set(relation))), obj.mention, score, qualifiers, (subject.phrase, obj.phrase)
+    )
 
 
 class Tree:
@@ -34,11 +49,13 @@ class Tree:
         names += [m for m in mentions if m.start in starts and m.end in ends]
         names += [Mention(*title.span(1), "作品") for title in _TITLE.finditer(self.text)]
         names += [Mention(term.start, term.end, term.type) for term in analysis.terms if term.type]
-        self.names = {word: name for name in names for word in self._within(name.span)}
-        self.bracketed = {word for match in _BRACKETED.finditer(self.text) for word in self._within(match.span())}
+        self.names = {word: name for name in names for word in self.within(name.span)}
+        self.bracketed = {word for match in _BRACKETED.finditer(self.text) for word in self.within(match.span())}
 
-    def _within(self, span: Span) -> Iterator[int]:
-        return (word for word, (start, end) in enumerate(self.spans) if start < span[1] and span[0] < end)
+    def within(self, span: Span) -> range:
+        """The words that overlap it."""
+        first = bisect_right(self.spans, span[0], key=itemgetter(1))
+        return range(first, bisect_left(self.spans, span[1], key=itemgetter(0)) if span[0] < span[1] else first)
 
     def children(self, word: int, *deprels: str) -> list[int]:
         return [child for child in self._children[word] if not deprels or self.deprels[child] in deprels]
@@ -100,11 +117,16 @@ class Tree:
         if self.pos[word] in ("m", "q"):
             return self._run(word, first, {"m", "q"}, "日期" if self.words[word] in ("年", "月", "日") else "数量")
         start = word - 1 if word > first and self.words[word - 1] in ("该", "此", "本") else word
-        if self.pos[start] == "r" and _POINTER.fullmatch(self.text, self.spans[start][0], self.spans[word][1]):
-            kind = "人物" if self.words[word] in ("他", "她") else ""
-            return Mention(self.spans[start][0], self.spans[word][1], kind, refers=True)
+        if pointer := self.pointer(self.spans[start][0], self.spans[word][1]):
+            return pointer
         modifiers = (NOUNS - {"nt", "nd"}) | {"b", "v", "a"}
         return self._run(word, first, modifiers, _TYPES.get(self.pos[word], "其他"))
+
+    def pointer(self, start: int, end: int) -> Mention | None:
+        """Those characters, if they point to something named elsewhere: 她, 该公司."""
+        if self.pos[self.within((start, end))[0]] == "r" and _POINTER.fullmatch(self.text, start, end):
+            return Mention(start, end, "人物" if self.text[start:end] in ("他", "她") else "", refers=True)
+        return None
 
     def _run(self, word: int, first: int, tags: Collection[str], kind: str) -> Mention:
         start = word
