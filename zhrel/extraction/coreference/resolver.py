@@ -46,9 +46,35 @@ def _kind(word: str) -> str:
     return "person" if word in PERSONAL else "it" if word in ("其", "它") else "description" if word else "omitted"
 
 
+def _by_order(reference: Reference, candidates: Sequence[Entity]) -> list[list[str]]:
+    """前者 and 后者 go by the order of two like names, and not by which is the topic."""
+    word = reference.word if reference.word in ("前者", "后者") else "first" if reference.word in "两二双" else "second"
+    typed = [entity for entity in candidates if entity.named.type == reference.type]
+    described = []
+    for entity in candidates:
+        alike = [other for other in candidates if other.named.type == entity.named.type]
+        since, gap = min(alike.index(entity), 2), min(reference.sentence - entity.sentence, 2)
+        beside = min(sum(other.sentence == entity.sentence for other in alike), 3)
+        meant = entity is reference.last_meant and not gap
+        described.append(
+            [
+                f"{word}: {since} like it since, just meant {meant}",
+                f"{word}: {since} like it since, {beside} together, just meant {meant}",
+                f"{word}: rank {min(entity.rank, 2)}, role {entity.deprel}",
+                f"by order: type agrees {entity in typed}",
+                f"by order: gap {gap}, {beside} together",
+                f"by order: before {entity.before}",
+                f"by order: after {entity.after}",
+            ]
+        )
+    return [*described, [f"by order: none of {min(len(typed), 2)}"]]
+
+
 def cues(reference: Reference, candidates: Sequence[Entity], weights: Mapping[str, float]) -> list[list[str]]:
     """The features of each candidate, the latest first, and then those of meaning none of them."""
     word, kind = reference.word, _kind(reference.word)
+    if word in _BY_ORDER:
+        return _by_order(reference, candidates)
     noun = word.lstrip("该本此这那其一个家部座所首名位款")
     described = []
     for order, entity in enumerate(candidates):
@@ -70,10 +96,7 @@ def cues(reference: Reference, candidates: Sequence[Entity], weights: Mapping[st
             found.append("sex stated" if entity.sex else f"{word} name {max(-3, min(3, round(odds)))}")
         elif kind != "omitted":
             found += [f"type {named}", f"type agrees {entity.named.type == reference.type}"]
-        if word in _BY_ORDER:
-            alike = sum(other.role is entity.role for other in candidates[:order])
-            found.append(f"{word}: {min(alike, 2)} of its role since, last meant {entity is reference.last_meant}")
-        elif kind == "description" and noun:
+        if kind == "description" and noun:
             found.append(f"ends alike {entity.key.endswith(noun[-1])}, starts alike {entity.key.startswith(word[0])}")
             found += [f"noun {noun[-1]}, ends {entity.key[-1]}", f"noun {noun[-1]}, type {named}"]
         described.append([*found, *(f"{kind}: {cue}" for cue in found)])
