@@ -28,6 +28,10 @@ def _records(out: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in (out / RUNS).read_bytes().splitlines()] if (out / RUNS).exists() else []
 
 
+def _published() -> list[dict[str, Any]]:
+    return _records(Path(__file__).resolve().parents[2] / "docs" / "results")
+
+
 @app.command()
 def prepare(names: list[str], corpora: Annotated[Path, typer.Option()]) -> None:
     """Analyse corpora (semeval, finre, sanwen) and cache them with their word vectors."""
@@ -45,13 +49,14 @@ def run(
     workers: Annotated[int, typer.Option(min=1, help="Jobs at a time, each on one thread.")] = 1,
     encoder: Annotated[Path | None, typer.Option(help="A folder with BERT, in place of the hub's.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Stop after this long. Finished jobs are kept.")] = None,
+    again: Annotated[bool, typer.Option(help="Also run the jobs that docs/results.md has already.")] = False,
     tables: Annotated[bool, typer.Option(help="Score the answers, and write the tables and plots.")] = True,
 ) -> None:
     """Run the jobs that are not finished yet, in the order given."""
     chosen = [group.partition(":") for group in groups]
     if unknown := [group for group, _, _ in chosen if group not in GROUPS]:
         raise InputError(f"No group is named {unknown[0]}. The groups: {', '.join(GROUPS)}.")
-    finished = [record["job"] for record in _records(out)]
+    finished = [record["job"] for record in _records(out) + _published() * (not again)]
     jobs = [job for group, _, name in chosen for job in GROUPS[group] if name in ("", job.name)]
     pending = [job for job in jobs if asdict(job) not in finished]
     for corpus in {job.corpus for job in jobs}:
@@ -72,30 +77,21 @@ def run(
             with (out / RUNS).open("a", encoding="utf-8") as file:
                 file.write(json.dumps(record, ensure_ascii=False) + "\n")
             job, done = record["job"], done + 1
-            figure = f"dev {record['dev']:.1f}" if record["dev"] is not None else f"held out {record['held_out']:.1f}"
-            print(
-                f"{time.monotonic() - started:.0f} s: {job['group']} {job['name']}, {figure}",
-                file=sys.stderr,
-                flush=True,
-            )
+            print(f"{time.monotonic() - started:.0f} s: {job['group']}:{job['name']}", file=sys.stderr, flush=True)
     if done < len(pending):
         raise ZhrelError(f"{len(pending) - done} of {len(pending)} jobs did not finish. The same command runs them.")
     if tables:
         from .tables import write_tables
 
-        write_tables([record for record in _records(out) if record["job"] in map(asdict, jobs)], out)
+        write_tables(_published() + _records(out), list(dict.fromkeys(job.group for job in jobs)), out)
 
 
 @app.command()
 def publish(out: Out = data.CACHE) -> None:
     """Rewrite the tables and plots of docs/results.md, and docs/semeval/, from the finished jobs. Other runs stay."""
-    from .tables import published, write_docs
+    from .tables import write_docs
 
-    fresh = _records(out)
-    known = fresh + published()
-    current = [asdict(job) for jobs in GROUPS.values() for job in jobs]
-    newest = (next((record for record in known if record["job"] == job), None) for job in current)
-    write_docs([record for record in newest if record], {record["job"]["group"] for record in fresh})
+    write_docs(_published() + _records(out))
 
 
 if __name__ == "__main__":

@@ -15,9 +15,11 @@ from zhrel.models.word_vectors import WordVectors
 CACHE = Path(__file__).resolve().parents[2] / ".cache" / "experiments"
 FILES = {
     "semeval": ("TRAIN_FILE.TXT", None, "TEST_FILE_FULL.TXT"),
+    "semeval-lg": ("TRAIN_FILE.TXT", None, "TEST_FILE_FULL.TXT"),
     "finre": ("train.txt", "valid.txt", "test.txt"),
     "sanwen": ("train.txt", "valid.txt", "test.txt"),
 }
+"""`semeval-lg` is SemEval as spaCy's large pipeline parses it."""
 VECTORS = {"en": "en_core_web_lg", "zh": "zh_core_web_md"}
 
 
@@ -29,7 +31,7 @@ class Data:
     test: list[Example]
     test_ids: list[str]
     vectors: WordVectors
-    """Cut to the corpus's words. They stay fixed in training, so the cut changes no answer."""
+    """Cut to the corpus's words. A word of the test set alone is never trained, so the cut changes no answer."""
 
 
 def cached(corpus: str) -> Path:
@@ -39,13 +41,15 @@ def cached(corpus: str) -> Path:
 def prepare(corpus: str, corpora: Path | None) -> None:
     if corpus not in FILES or corpora is None:
         raise InputError(f"Give --corpora with the folder that holds {corpus}. The corpora: {', '.join(FILES)}.")
+    from zhrel.analysis.english import EnglishAnalyser
     from zhrel.datasets.layouts import read_corpus
     from zhrel.datasets.pairs import analyser_for, pair_examples, pair_task
     from zhrel.training.vectors import load_vectors
 
     train_file, dev_file, test_file = FILES[corpus]
-    train_rows, test_rows = (read_corpus(corpora / corpus / name) for name in (train_file, test_file))
-    analyser = analyser_for(train_rows.language)
+    folder, _, large = corpus.partition("-")
+    train_rows, test_rows = (read_corpus(corpora / folder / name) for name in (train_file, test_file))
+    analyser = EnglishAnalyser(VECTORS["en"]) if large else analyser_for(train_rows.language)
     train, test = (pair_examples(rows, analyser) for rows in (train_rows, test_rows))
     if dev_file:
         dev = pair_examples(read_corpus(corpora / corpus / dev_file), analyser)

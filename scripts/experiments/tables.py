@@ -1,177 +1,124 @@
-"""Scores the finished jobs, and writes a table and a plot for each group. Only here are test answers scored."""
+"""The tables and plots of docs/results.md."""
 
 import json
 import re
 import statistics
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from zhrel.errors import InputError
-from zhrel.evaluation.metrics import score
 from zhrel.evaluation.plots import png
 
 from .data import load
-from .jobs import ABLATIONS, COMPARED
+from .jobs import CONFIGS
+from .rows import Record, Row, answered, rows_of
 
-Record = dict[str, Any]
-Rows = list[Sequence[object]]
+Groups = Mapping[str, Mapping[str, Row]]
+Table = Iterator[Sequence[object]]
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-ORDER = ("multihead", "multihead-bert", "cnn", "birnn", "att-blstm", "brcnn", "mla-cnn", "aggcn", "svm")
 PAPERS = {"cnn": "82.7", "att-blstm": "84.0", "brcnn": "86.3", "mla-cnn": "88.0"}
 PAPERS |= {"multihead": "85.4 (10 classes)", "birnn": "81.5 (10 classes)", "aggcn": "85.7 (10 classes)"}
-PAPER_COMPARISON = dict(zip(COMPARED, (80.3, 81.5, 83.4, 85.4), strict=True))
-_COST = ("epoch kept", "training", "size")
+PAPER_COMPARISON = {"multihead": 85.4, "att-blstm": 83.4, "birnn": 81.5, "cnn": 80.3}
+_COST = ("dev", "seeds", "epoch kept", "training", "size")
 
 
-def _by_name(records: Iterable[Record]) -> dict[str, list[Record]]:
-    named: dict[str, list[Record]] = {}
-    for record in records:
-        named.setdefault(record["job"]["name"], []).append(record)
-    return named
+def _cost(row: Row) -> list[object]:
+    run, dev = row.best, statistics.mean(run["dev"] for run in row.runs)
+    time = f"{run['seconds']} s ({run['device']})"
+    return [dev, len(row.runs), f"{run['kept']} of {run['epochs']}", time, f"{run['bytes'] / 1e6:.0f} MB"]
 
 
-def _chosen(records: Iterable[Record]) -> dict[str, Record]:
-    """For each model, the candidate that did best on dev."""
-    named = _by_name(records)
-    return {name: max(named[name], key=lambda record: record["dev"]) for name in ORDER if name in named}
+def _models(groups: Groups, corpus: str) -> dict[str, Row]:
+    on_bert = {name: row for name, row in groups["bert"].items() if row.best["job"]["corpus"] == corpus}
+    return {**groups[corpus], **on_bert}
 
 
-def _answers(record: Record) -> list[str]:
-    if "answers" not in record:
-        raise InputError(f"The answers of {record['job']['name']} are not here. Run all of {record['job']['group']}.")
-    return [record["labels"][index] for index in record["answers"]]
+def _table(groups: Groups, group: str) -> Table:
+    if group == "semeval":
+        yield "model", "official F1", "10-class F1", "its paper", *_COST
+        for name, row in _models(groups, group).items():
+            yield f"`{name}`", row.cell(), row.cell(1), PAPERS.get(name, ""), *_cost(row)
+    elif group == "comparison":
+        yield "model", "10-class F1", "the paper's", *_COST
+        for name, row in groups[group].items():
+            yield f"`{name}`", row.cell(), PAPER_COMPARISON[name], *_cost(row)
+    elif against := CONFIGS[group].get("against"):
+        base = groups[against.partition(":")[0]].get(against.partition(":")[2])
+        yield "k" if group == "sweep" else "network", "F1", "difference (95% interval)"
+        rows = sorted(groups[group].items(), key=lambda item: int(item[0]) if group == "sweep" else 0)
+        for name, row in rows if base is None or base in groups[group].values() else [("unchanged", base), *rows]:
+            yield name, row.cell(), row.minus(base) if base and row is not base else ""
+    else:
+        yield "model", "F1", *_COST
+        for name, row in _models(groups, group).items():
+            yield name if " " in name else f"`{name}`", row.cell(), *_cost(row)
 
 
-def _test(record: Record) -> list[float]:
-    data = load(record["job"]["corpus"])
-    task = replace(data.task, labels=tuple(record["labels"]))
-    return list(score(task, data.test, [(label,) for label in _answers(record)]).figures.values())
-
-
-def _cost(record: Record) -> list[str]:
-    time = f"{record['seconds']} s ({record['device']})"
-    return [f"{record['kept']} of {record['epochs']}", time, f"{record['bytes'] / 1e6:.0f} MB"]
-
-
-def _spread(records: Sequence[Record]) -> tuple[float, float]:
-    figures = [record["held_out"] for record in records]
-    return statistics.mean(figures), statistics.stdev(figures) if len(figures) > 1 else 0.0
-
-
-def _bars(axes: Axes, series: dict[str, dict[str, float]], metric: str) -> None:
-    width = 0.8 / len(series)
-    for index, (label, figures) in enumerate(series.items()):
-        places = [place + index * width for place in range(len(figures))]
-        axes.bar_label(axes.bar(places, list(figures.values()), width, label=label), fmt="%.1f", fontsize=8)
-    names = list(next(iter(series.values())))
-    axes.set_xticks([place + 0.4 - width / 2 for place in range(len(names))], names, fontsize=8)
-    axes.set(ylabel=metric, ylim=(0, 108))
-    axes.legend(loc="upper center", ncols=len(series), frameon=False)
-
-
-def _semeval(records: list[Record], axes: Axes) -> Rows:
-    chosen = _chosen(records)
-    tests = {name: _test(record) for name, record in chosen.items()}
-    _bars(axes, {"test": {name: figures[0] for name, figures in tests.items()}}, "official macro-F1")
-    return [
-        ("model", "official F1", "10-class F1", "dev (official)", "its paper", *_COST),
-        *((f"`{n}`", *tests[n][:2], r["dev"], PAPERS.get(n, ""), *_cost(r)) for n, r in chosen.items()),
+def _claims(groups: Groups) -> Table:
+    yield "Claim", "The paper's figure", "Ours", "Holds?"
+    for row in groups["paper"].values():
+        reached = row.spread()[0] >= PAPER_COMPARISON["multihead"]
+        yield "Its setting's 10-class F1", PAPER_COMPARISON["multihead"], row.cell(), "Yes" if reached else "No"
+    compared, four = groups["comparison"], groups["sweep"].get("4")
+    gains: list[tuple[str, str, Row | None, Row | None]] = [
+        (
+            f"It beats `{name}`",
+            f"{PAPER_COMPARISON['multihead'] - figure:+.1f}",
+            compared.get("multihead"),
+            compared.get(name),
+        )
+        for name, figure in PAPER_COMPARISON.items()
+        if name != "multihead"
     ]
+    gains += [(f"4 heads beat {k}", "", four, groups["sweep"].get(k)) for k in ("1", "30")]
+    gains += [(f"{name} helps", "", four, groups["ablation"].get(f"without {name}")) for name in ("DP", "DEP")]
+    for claim, theirs, first, second in gains:
+        if first and second:
+            gain = first.minus(second)
+            yield claim, theirs, gain, "Yes" if gain.low > 0 else "No" if gain.high < 0 else "Not shown"
 
 
-def _chinese(records: list[Record], axes: Axes) -> Rows:
-    chosen = _chosen(records)
-    tests = {name: _test(record)[0] for name, record in chosen.items()}
-    _bars(axes, {"test": tests}, "micro-F1 without unknown")
-    return [
-        ("model", "test F1", "dev F1", *_COST),
-        *((f"`{n}`", tests[n], r["dev"], *_cost(r)) for n, r in chosen.items()),
-    ]
+def _markdown(table: Table) -> str:
+    header, *rows = ([f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row] for row in table)
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 
-def _comparison(records: list[Record], axes: Axes) -> Rows:
-    chosen = _chosen(records)
-    ours = {name: _test(chosen[name])[0] for name in COMPARED if name in chosen}
-    _bars(axes, {"zhrel": ours, "the paper": {name: PAPER_COMPARISON[name] for name in ours}}, "10-class macro-F1")
-    rows = ((f"`{n}`", ours[n], PAPER_COMPARISON[n], chosen[n]["dev"], *_cost(chosen[n])) for n in ours)
-    return [("model", "10-class F1", "the paper's", "dev", *_COST), *rows]
+def _plot(rows: Mapping[str, Row], group: str) -> bytes:
+    figure = Figure(figsize=(7, 3.2), layout="constrained")
+    axes, names = figure.subplots(), sorted(rows, key=lambda name: int(name) if name.isdecimal() else 0)
+    means, deviations = zip(*(rows[name].spread() for name in names), strict=True)
+    axes.errorbar(names, means, deviations, fmt="o-" if group == "sweep" else "o", capsize=3, label="zhrel")
+    if group == "comparison":
+        axes.plot(names, [PAPER_COMPARISON[name] for name in names], "s", label="the paper")
+        axes.legend()
+    axes.set(xlabel="heads (k)" * (group == "sweep"), ylabel="F1: mean and standard deviation")
+    return png(figure)
 
 
-def _sweep(records: list[Record], axes: Axes) -> Rows:
-    folds = dict(sorted(_by_name(records).items(), key=lambda item: int(item[0])))
-    means, deviations = zip(*map(_spread, folds.values()), strict=True)
-    axes.errorbar(list(folds), means, deviations, marker="o", capsize=3)
-    axes.set(xlabel="heads (k)", ylabel="10-class macro-F1", title="Mean and standard deviation over the folds")
-    rows = zip(folds, means, deviations, map(len, folds.values()), strict=True)
-    return [("k", "mean 10-class F1", "standard deviation", "folds"), *rows]
-
-
-def _ablation(records: list[Record], axes: Axes) -> Rows:
-    rows: Rows = [("corpus", "features", "mean F1", "standard deviation", "seeds")]
-    series: dict[str, dict[str, float]] = {}
-    for corpus in sorted({record["job"]["corpus"] for record in records}, reverse=True):
-        seeds = _by_name(record for record in records if record["job"]["corpus"] == corpus)
-        series[corpus] = {name: _spread(seeds[name])[0] for name in ABLATIONS if name in seeds}
-        rows += [(corpus, name, *_spread(seeds[name]), len(seeds[name])) for name in series[corpus]]
-    _bars(axes, series, "the corpus's own F1")
-    return rows
-
-
-_GROUPS: dict[str, Callable[[list[Record], Axes], Rows]] = {
-    "semeval": _semeval,
-    "finre": _chinese,
-    "sanwen": _chinese,
-    "comparison": _comparison,
-    "sweep": _sweep,
-    "ablation": _ablation,
-}
-
-
-def _rendered(records: list[Record]) -> Iterable[tuple[str, str, bytes]]:
-    for group, tabulate in _GROUPS.items():
-        if own := [record for record in records if record["job"]["group"] == group]:
-            figure = Figure(figsize=(8, 3.6), layout="constrained")
-            header, *rows = tabulate(own, figure.subplots())
-            cells = [[f"{c:.1f}" if isinstance(c, float) else str(c) for c in row] for row in (header, *rows)]
-            cells.insert(1, ["---"] * len(header))
-            yield group, "".join(f"| {' | '.join(row)} |\n" for row in cells), png(figure)
-
-
-def write_tables(records: list[Record], out: Path) -> None:
-    for group, table, picture in _rendered(records):
+def write_tables(records: Sequence[Record], wanted: Sequence[str], out: Path) -> None:
+    groups = rows_of(records)
+    for group in (group for group in wanted if groups[group]):
+        table = _markdown(_table(groups, "semeval" if group == "bert" else group))
         (out / f"{group}.md").write_text(table, encoding="utf-8")
-        (out / f"{group}.png").write_bytes(picture)
+        (out / f"{group}.png").write_bytes(_plot(groups[group], group))
         print(f"{group} (also in {out / group}.md, with a plot beside it)\n{table}")
 
 
-def published() -> list[Record]:
-    """The runs behind the page as it stands. Of their test answers, only those in docs/semeval/ were kept."""
-    records = [json.loads(line) for line in (DOCS / "results" / "runs.jsonl").read_bytes().splitlines()]
-    for name, record in _chosen(r for r in records if r["job"]["group"] == "semeval").items():
-        lines = (DOCS / "semeval" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-        labels = load("semeval").task.labels
-        record |= {"labels": labels, "answers": [labels.index(line.split("\t")[1]) for line in lines]}
-    return records
+def write_docs(records: Sequence[Record]) -> None:
+    groups, page = rows_of(records), (DOCS / "results.md").read_text(encoding="utf-8")
 
+    def section(marked: re.Match[str]) -> str:
+        name = marked[1]
+        if f"results/{name}.png" in page:
+            (DOCS / "results" / f"{name}.png").write_bytes(_plot(groups[name], name))
+        table = _claims(groups) if name == "claims" else _table(groups, name)
+        return f"<!-- {name} -->\n\n{_markdown(table)}\n<!-- end -->"
 
-def write_docs(records: list[Record], groups: set[str]) -> None:
-    """Rewrites the tables of `groups`, and leaves the others."""
-    page = (DOCS / "results.md").read_text(encoding="utf-8")
-    for folder in ("results", "semeval"):
-        (DOCS / folder).mkdir(exist_ok=True)
-    for group, table, picture in _rendered([record for record in records if record["job"]["group"] in groups]):
-        page = re.sub(f"(?s)(?<=<!-- {group} -->\n).*?(?=<!-- end -->)", f"\n{table}\n", page, count=1)
-        if f"results/{group}.png" in page:
-            (DOCS / "results" / f"{group}.png").write_bytes(picture)
-    (DOCS / "results.md").write_text(page, encoding="utf-8")
-    for name, record in _chosen(r for r in records if r["job"]["group"] == "semeval").items():
-        lines = (f"{row}\t{label}\n" for row, label in zip(load("semeval").test_ids, _answers(record), strict=True))
+    (DOCS / "results.md").write_text(re.sub(r"(?s)<!-- (\S+) -->.*?<!-- end -->", section, page), encoding="utf-8")
+    for name, row in _models(groups, "semeval").items():
+        lines = (f"{id}\t{label}\n" for id, label in zip(load("semeval").test_ids, answered(row.best)[2], strict=True))
         (DOCS / "semeval" / f"{name}.txt").write_text("".join(lines), encoding="utf-8")
-    briefs = ({key: value for key, value in r.items() if key not in ("answers", "labels")} for r in records)
-    (DOCS / "results" / "runs.jsonl").write_text("".join(json.dumps(brief) + "\n" for brief in briefs))
+    runs = (run for rows in groups.values() for row in rows.values() for run in row.runs)
+    (DOCS / "results" / "runs.jsonl").write_text("".join(json.dumps(run) + "\n" for run in runs))

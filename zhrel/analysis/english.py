@@ -21,9 +21,9 @@ def spacy_with(package: str, feature: str) -> Any:
 
 
 class EnglishAnalyser:
-    def __init__(self) -> None:
-        self._nlp = spacy_with(PIPELINE, "English text").load(
-            PIPELINE, exclude=["ner", "lemmatizer", "attribute_ruler"]
+    def __init__(self, pipeline: str = PIPELINE) -> None:
+        self._nlp = spacy_with(pipeline, "English text").load(
+            pipeline, exclude=["ner", "lemmatizer", "attribute_ruler"]
         )
 
     def analyse(self, texts: Sequence[str]) -> list[Analysis]:

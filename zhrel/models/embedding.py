@@ -36,7 +36,7 @@ def embedding_table(count: int, size: int, padding: int | None = None) -> nn.Emb
 
 
 class WordEmbedding(nn.Module):
-    """A word's pretrained vector, which stays fixed, joined to one learned from the word and its characters."""
+    """A word's pretrained vector, joined to one learned from the word and its characters."""
 
     vectors: Tensor | None
 
@@ -45,7 +45,11 @@ class WordEmbedding(nn.Module):
         if lexicon.vectors is None and not settings.word_size:
             raise InputError("The setting word_size can be 0 only with word vectors.")
         self.dropout = settings.word_dropout
-        self.register_buffer("vectors", torch.tensor(lexicon.vectors.table) if lexicon.vectors else None)
+        table = torch.tensor(lexicon.vectors.table) if lexicon.vectors else None
+        if table is not None and settings.tuned_vectors:
+            self.vectors = nn.Parameter(table.float())
+        else:
+            self.register_buffer("vectors", table)
         parts = lexicon.vocabulary.size("part")
         self.learned = embedding_table(parts, settings.word_size, padding=0) if settings.word_size else None
         self.size = settings.word_size + (lexicon.vectors.table.shape[1] if lexicon.vectors else 0)
@@ -55,7 +59,7 @@ class WordEmbedding(nn.Module):
         if self.training:
             vector = vector * (torch.rand_like(vector, dtype=torch.float) >= self.dropout)
             spelling = spelling * (torch.rand_like(spelling, dtype=torch.float) >= self.dropout)
-        parts = [] if self.vectors is None else [self.vectors[vector].float()]
+        parts = [] if self.vectors is None else [nn.functional.embedding(vector, self.vectors, 0).float()]
         if self.learned is not None:
             parts.append(self.learned(spelling).sum(2) * (spelling > 0).sum(2, keepdim=True).clamp(min=1).rsqrt())
         return torch.cat(parts, -1)

@@ -16,6 +16,7 @@ from zhrel.records import Pair
 
 MAX_DISTANCE = 30
 MAX_HEAD = 80
+MAX_OFFSET = 8
 SPELLING = 6
 """The learned parts of a word: itself, its last character, and its first four characters."""
 _ROLES = {CORE: 0, CHILD: 1, OTHER: 2}
@@ -65,6 +66,7 @@ class Vocabulary:
         """How many values a feature of `Batch` takes."""
         tables = {"dp_name": self.deprels, "pos": self.pos, "type": self.types, "arc": self.arcs, "part": self.parts}
         fixed = {"pf1": 2 * MAX_DISTANCE + 1, "pf2": 2 * MAX_DISTANCE + 1, "dp_par": MAX_HEAD + 1, "dep": len(_ROLES)}
+        fixed |= {"dp_offset": 2 * MAX_OFFSET + 1, "on_path": 2}
         return fixed.get(feature) or len(tables[feature]) + 1
 
     def spelling(self, word: str) -> list[int]:
@@ -91,6 +93,8 @@ def encode(
     types = [0] * count
     for mention, (first, end) in ((pair.subject, features.subject), (pair.object, features.object)):
         types[first:end] = [vocabulary.types.get(mention.type, 0)] * (end - first)
+    path = shortest_path(features)
+    offsets = np.array([head and head - place for place, head in enumerate(features.dp_par, 1)])
     words = np.array(
         [
             [1] * count,
@@ -100,6 +104,8 @@ def encode(
             [min(head, MAX_HEAD) for head in features.dp_par],
             [_ROLES[role] for role in features.dep],
             [vocabulary.pos.get(tag, 0) for tag in features.pos],
+            offsets.clip(-MAX_OFFSET, MAX_OFFSET) + MAX_OFFSET,
+            [place in path.words for place in range(count)],
             types,
             features.dp_par,
             [vectors.row(word) for word in features.words] if vectors else [0] * count,
@@ -108,7 +114,6 @@ def encode(
         dtype=np.int32,
     )
     words[1:3] = words[1:3].clip(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
-    path = shortest_path(features)
     arcs = ([vocabulary.arcs.get(arc, 0) for arc in way] for way in (path.arcs, map(opposite, path.arcs[::-1])))
     steps = np.array([[1] * len(path.words), path.words, *([*way, 0] for way in arcs)], dtype=np.int32)
     return Encoded(words, steps, np.zeros((3, 0), dtype=np.int32) if pieces is None else pieces)
@@ -129,6 +134,9 @@ class Batch:
     dp_par: Tensor
     dep: Tensor
     pos: Tensor
+    dp_offset: Tensor
+    """The head's place, counted from the word's own."""
+    on_path: Tensor
     type: Tensor
     """The entity's type on its words."""
     heads: Tensor
@@ -159,7 +167,7 @@ def _padded(arrays: Sequence[np.ndarray], device: torch.device) -> Tensor:
 def collate(rows: Sequence[Encoded], device: torch.device) -> Batch:
     words = _padded([row.words for row in rows], device)
     path_mask, path, arcs, reversed_arcs = _padded([row.path for row in rows], device)
-    mask, pf1, pf2, dp_name, dp_par, dep, pos, types, heads, vector = words[:-SPELLING]
+    mask, pf1, pf2, dp_name, dp_par, dep, pos, dp_offset, on_path, types, heads, vector = words[:-SPELLING]
     return Batch(
         mask=mask.bool(),
         subject=pf1 == MAX_DISTANCE,
@@ -170,6 +178,8 @@ def collate(rows: Sequence[Encoded], device: torch.device) -> Batch:
         dp_par=dp_par,
         dep=dep,
         pos=pos,
+        dp_offset=dp_offset,
+        on_path=on_path,
         type=types,
         heads=heads,
         vector=vector,

@@ -1,10 +1,11 @@
 from dataclasses import dataclass
 
+import torch
 from torch import nn
 
-from zhrel.models.embedding import Lexicon
+from zhrel.models.embedding import Lexicon, PositionIndicators
 from zhrel.models.inputs import Batch
-from zhrel.models.layers import AttentionPooling, BiRecurrent
+from zhrel.models.layers import AttentionPooling, BiRecurrent, masked_mean, select
 from zhrel.models.network import Network, Output
 from zhrel.models.settings import NetworkSettings
 from zhrel.models.task import Task
@@ -15,6 +16,8 @@ class MultiheadSettings(NetworkSettings):
     features: tuple[str, ...] = ("pf1", "pf2", "dp_name", "dp_par", "dep")
     hidden_size: int = 300
     heads: int = 4
+    markers: bool = False
+    entities: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -35,16 +38,25 @@ class Multihead(Network):
     def __init__(self, task: Task, settings: MultiheadSettings, lexicon: Lexicon) -> None:
         super().__init__(task, settings, lexicon)
         size = settings.hidden_size
+        self.indicators = PositionIndicators(self.embedding.size) if settings.markers else None
         self.lstm = BiRecurrent(nn.LSTM, self.embedding.size, size)
         # The k projections side by side.
         self.projections = nn.Linear(size, size, bias=False)
         self.pooling = AttentionPooling(size, settings.heads)
-        self.join = nn.Linear(size, size)
+        self.join = nn.Linear(3 * size if settings.entities else size, size)
         self.classifier = nn.Linear(size, len(task.labels))
 
     def forward(self, batch: Batch) -> Output:
-        forwards, backwards = self.lstm(self.embedding(batch), batch.mask)
+        tokens, mask, places = self.embedding(batch), batch.mask, None
+        if self.indicators:
+            tokens, mask, places = self.indicators(tokens, batch)
+        forwards, backwards = self.lstm(tokens, mask)
         states = self.dropout(forwards + backwards)  # [B, T, d]
-        heads, attention = self.pooling(self.projections(states), batch.mask)  # [B, d], [B, k, T]
+        heads, attention = self.pooling(self.projections(states), mask)  # [B, d], [B, k, T]
+        if places is not None:
+            states = select(states, places)
+            attention = nn.functional.normalize(select(attention.transpose(1, 2), places), p=1).transpose(1, 2)
+        if self.settings.entities:
+            heads = torch.cat([heads, masked_mean(states, batch.subject), masked_mean(states, batch.object)], -1)
         sentence = self.join(heads).relu()  # [B, d]
         return Output(self.classifier(self.dropout(sentence)), attention)

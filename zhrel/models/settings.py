@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from zhrel.errors import InputError
 
-FEATURES = ("pf1", "pf2", "dp_name", "dp_par", "dep", "pos")
+FEATURES = ("pf1", "pf2", "dp_name", "dp_par", "dep", "pos", "dp_offset", "on_path")
 _SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -56,6 +56,7 @@ class NetworkSettings(Settings):
     features: tuple[str, ...] = ()
     feature_size: int = 32
     word_size: int = 100
+    tuned_vectors: bool = False
     word_dropout: float = 0.1
     embedding_dropout: float = 0.3
     dropout: float = 0.3
