@@ -11,8 +11,8 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import cycle, islice, product
 from functools import partial
+from itertools import cycle, islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 

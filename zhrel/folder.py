@@ -25,6 +25,7 @@ PRETRAINED = Path(__file__).resolve().parent / "pretrained"
 DEFAULT_MODEL = PRETRAINED / "multihead"
 _BUNDLED = {"default": DEFAULT_MODEL, "multihead": DEFAULT_MODEL, "accurate": PRETRAINED / "accurate"}
 BUNDLED_LTP = PRETRAINED / "ltp"
+STARTS = PRETRAINED / "starts"
 
 
 class Kind(StrEnum):

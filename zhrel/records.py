@@ -7,6 +7,8 @@ from typing import Literal
 
 Span = tuple[int, int]
 BlockKind = Literal["heading", "paragraph", "item", "field", "header", "row"]
+BETWEEN_SENTENCES = "\n"
+"""Stands for the stop where a model reads several sentences as one. No sentence holds it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +150,7 @@ class Prediction:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A relation between two mentions of one sentence."""
+    """A relation between two mentions."""
 
     subject: Mention
     relation: str | tuple[Span, ...]
@@ -158,6 +160,8 @@ class Link:
     qualifiers: Mapping[str, str | Span] = field(default_factory=dict)
     phrases: tuple[Span, Span] | None = None
     """For an open triple, the whole phrases around `subject` and `object`."""
+    back: tuple[int, int] = (0, 0)
+    """How many sentences before the one that has the link its subject and its object stand."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,6 +53,8 @@ class Relation:
     """Whether the object is another name of the subject, and so stays as written."""
     single: bool = False
     """Whether a subject has one object at most, so that two objects tell of two namesakes."""
+    reach: int = 0
+    """How many sentences apart its two ends may stand."""
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """Names of the columns and fields that hold its `object` (by default, its own name), `subject` and qualifiers."""
 
@@ -75,6 +77,10 @@ class Schema:
     def by_name(self) -> Mapping[str, Relation]:
         return {relation.name: relation for relation in self.relations}
 
+    @property
+    def reach(self) -> int:
+        return max((relation.reach for relation in self.relations), default=0)
+
     def to_dict(self) -> dict[str, Any]:
         return {"types": self.types, "roles": self._all_roles, "relations": [asdict(r) for r in self.relations]}
 
@@ -94,7 +100,7 @@ class Schema:
                 tuple(kind for kind in learned.types if kind in (ends[0] + ends[1] if stated.symmetric else side))
                 for side in ends
             )
-            relations.append(replace(stated, subjects=subjects, objects=objects))
+            relations.append(replace(stated, subjects=subjects, objects=objects, reach=max(stated.reach, seen.reach)))
         return Schema(learned.types, tuple(relations), self.roles)
 
 
@@ -130,7 +136,8 @@ def _stated_relation(name: str, settings: object) -> Relation:
     columns = frozen.pop("columns", {})
     for key, value in frozen.items():
         if type(value) is not type(defaults[key]) or (type(value) is tuple and not _is_names(value)):
-            raise ValueError(f"{key} of {name} must be {'a list of names' if defaults[key] == () else 'true or false'}")
+            wanted = {tuple: "a list of names", bool: "true or false", int: "a number"}[type(defaults[key])]
+            raise ValueError(f"{key} of {name} must be {wanted}")
     columns = columns if isinstance(columns, dict) else {"object": columns}
     qualifiers = frozen.get("qualifiers", ())
     ends = (

@@ -39,3 +39,14 @@ def test_a_text_gets_the_same_answer_alone_or_in_a_batch(accurate):
 def test_workers_run_it(accurate, zhrel, folder):
     Path("news.txt").write_text(TEXT, encoding="utf-8")
     assert zhrel("extract", "news.txt", "--model", "accurate", "--workers", "2").out.split() == FACTS
+
+
+def test_an_own_extractor_may_start_from_it_and_names_its_encoder(accurate, zhrel, folder):
+    pairs = [("青禾片", "胃炎"), ("泰和丸", "腹泻"), ("宁和散", "头痛"), ("松风胶囊", "咳嗽")]
+    rows = [{"text": f"{drug}能治{ill}。", "triple_list": [[drug, "治疗", ill]]} for drug, ill in pairs]
+    Path("rows.json").write_text(json.dumps(rows))
+    assert (
+        "no dev score" in zhrel("train", "--train", "rows.json", "--start", "accurate", "--epochs", 2, "-o", "own").out
+    )
+    assert json.loads(Path("own/config.json").read_bytes())["encoder"]["name"] == "google-bert/bert-base-chinese"
+    assert list(map(str, Extractor("own").extract("云岫颗粒能治咽炎。"))) == ["云岫颗粒-治疗-咽炎"]

@@ -18,7 +18,7 @@ from zhrel.joint.storage import new_network, save_network
 from zhrel.records import Mention
 from zhrel.runtime.characters import SPECIAL_TOKENS
 from zhrel.training import loop
-from zhrel.training.joint.course import Student
+from zhrel.training.joint.student import Student
 
 TRAIN, UNSEEN = toy.examples(300, task=toy.MULTI_LABEL), toy.examples(40, 1, toy.MULTI_LABEL)
 TOKENS = {"characters": [*SPECIAL_TOKENS, *sorted({c for e in TRAIN for c in e.pair.analysis.text})], "words": []}

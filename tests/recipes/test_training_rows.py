@@ -8,7 +8,6 @@ from scripts.recipes.extractor.lists import respectively
 from scripts.recipes.extractor.start import first_network
 from scripts.recipes.extractor.variants import Variants
 from zhrel.datasets.labelled import Fact, Labelled, sentences_of
-from zhrel.folder import DEFAULT_MODEL
 from zhrel.joint.inputs import Vocabulary
 from zhrel.joint.labels import Labels
 from zhrel.joint.reader import SentenceReader
@@ -41,7 +40,7 @@ def test_a_network_that_gains_inputs_answers_as_before_and_a_new_one_does_not(ex
         (reading,) = SentenceReader.load(tmp_path / name).read(sample[:1])
         return [(link.subject.span, link.relation, link.object.span) for link in reading.links if link.score > 0.5]
 
-    assert triples("wider", start_folder=DEFAULT_MODEL, sizes={"place_in_list": 20}) == [((0, 2), "配偶", (6, 8))]
+    assert triples("wider", start="multihead", sizes={"place_in_list": 20}) == [((0, 2), "配偶", (6, 8))]
     assert triples("new", sizes={"units": 8}) == []
 
 

@@ -15,7 +15,7 @@ from zhrel.analysis.parser import Parser
 from zhrel.analysis.words import Terms, cut_words
 from zhrel.errors import InputError, ModelError
 from zhrel.folder import BUNDLED_LTP, loading
-from zhrel.records import Analysis, Mention, Span
+from zhrel.records import BETWEEN_SENTENCES, Analysis, Mention, Span
 from zhrel.runtime.characters import by_length
 from zhrel.runtime.stages import runs_fast
 from zhrel.text.sentences import split_sentences
@@ -44,7 +44,7 @@ class Analyser:
         self._parser = _load_parser(_locate(ltp), device)
 
     def analyse(self, texts: Sequence[str]) -> list[Analysis]:
-        """A blank text has no words. One that is too long for the model is read in pieces, joined under one root."""
+        """A blank text has no words. Several lines, or one too long for the model, are joined under one root."""
         pieces = [self._pieces(text, 0, len(text)) for text in texts]
         parsed = iter(self._parse([text[a:b] for text, spans in zip(texts, pieces, strict=True) for a, b in spans]))
         return [_joined(text, [(a, next(parsed)) for a, _ in spans]) for text, spans in zip(texts, pieces, strict=True)]
@@ -58,6 +58,9 @@ class Analyser:
         piece = text[start:end]
         if not piece.strip():
             return []
+        if BETWEEN_SENTENCES in piece:
+            lines = re.finditer(f"[^{BETWEEN_SENTENCES}]+", piece)
+            return [span for line in lines for span in self._pieces(text, start + line.start(), start + line.end())]
         if self._parser.fits(piece):
             return [(start, end)]
         edges = [start + sentence.start for sentence in split_sentences(piece)][1:] or [(start + end) // 2]

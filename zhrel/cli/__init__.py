@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from zhrel.cli import exporting, extracting, modelling, serving
+from zhrel.cli import exporting, extracting, modelling, serving, training
 from zhrel.errors import ZhrelError
 
 
@@ -29,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (extracting, exporting, modelling, serving):
+for commands in (extracting, exporting, training, modelling, serving):
     app.add_typer(commands.app)
 
 

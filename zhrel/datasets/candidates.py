@@ -5,6 +5,7 @@ from itertools import permutations
 
 from zhrel.datasets.labelled import Labelled
 from zhrel.datasets.pairs import Analyses, Track, analyse_all
+from zhrel.joint.inputs import sentences_apart
 from zhrel.models.task import Example, Task
 from zhrel.records import Pair, Span
 from zhrel.schema import Schema
@@ -44,7 +45,8 @@ def candidate_examples(
         unsafe = set() if sentence.placed else {(sentence.name(s), sentence.name(o)) for s, o in labels}
         denied = {(fact.subject, fact.object) for fact in sentence.denied}
         for subject, obj in permutations(sentence.mentions, 2):
-            typed = not schema or (subject.type, obj.type) in allowed
+            near = sentences_apart(sentence.text, subject, obj) <= (schema.reach if schema else 0)
+            typed = near and (not schema or (subject.type, obj.type) in allowed)
             held = tuple(labels.get((subject.span, obj.span), ()))
             known = sentence.relations != frozenset() or (subject.span, obj.span) in denied
             if held or (typed and known and (sentence.name(subject.span), sentence.name(obj.span)) not in unsafe):

@@ -12,6 +12,8 @@ from zhrel.records import Mention, Span
 MAX_PAIR_TEXT = 1000
 NO_RELATION = ("no_relation", "no relation", "na", "n/a", "none", "unknown", "无关系", "无", "other", "未知", "其他")
 ANY_TYPE = "实体"
+MATCHED = "matched"
+"""The layout of texts that a table of facts has labelled."""
 
 
 class BadRow(Exception):
@@ -50,7 +52,7 @@ class Corpus:
     @property
     def whole(self) -> bool:
         """Whether a row gives every fact of its text, rather than one pair."""
-        return self.layout in ("doccano", "label-studio", "duie", "casrel", "facts", "corrections")
+        return self.layout in ("doccano", "label-studio", "duie", "casrel", "facts", "corrections", MATCHED)
 
     @cached_property
     def relations(self) -> list[str]:

@@ -70,7 +70,7 @@ def read_corpus(
     for option, value, known in (("layout", layout, LAYOUTS), ("language", language, LANGUAGES)):
         if value is not None and value not in known:
             raise InputError(f"--{option} is one of {', '.join(known)}, not {value!r}.")
-    content = _content(path, encoding)
+    content = file_content(path, encoding)
     if not (layout := layout or recognise(content)):
         if label_studio.FLATTENED in content.partition("\n")[0]:
             raise InputError(f"{path}: {label_studio.NO_RELATIONS}.")
@@ -112,7 +112,7 @@ def read_corpus(
     return Corpus(path, layout, language or language_of(texts), tuple(rows))
 
 
-def _content(path: Path, encoding: str | None) -> str:
+def file_content(path: Path, encoding: str | None) -> str:
     ReadOptions(encoding)  # refuses an unknown encoding
     if path.is_dir() or not path.exists():
         raise InputError(f"{path}: {'a folder, where a labelled file is needed' if path.is_dir() else 'no such file'}.")

@@ -54,7 +54,7 @@ def write_marks(text: str, subject: Mention, obj: Mention) -> str:
 
 def occurrences(text: str, name: str) -> list[Span]:
     """Where a name stands, in either script, width or case. Whole Latin words come before parts of words."""
-    text, name = _folded(text), _folded(name).strip()
+    text, name = folded(text), folded(name).strip()
     spans: list[Span] = []
     start = -1
     while name and (start := text.find(name, start + 1)) >= 0:
@@ -64,7 +64,7 @@ def occurrences(text: str, name: str) -> list[Span]:
 
 
 @lru_cache(maxsize=64)
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     return "".join(character.lower()[0] for character in normalise(text))
 
 

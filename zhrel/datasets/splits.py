@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from zhrel.datasets.labelled import Labelled, sentences_of
+from zhrel.datasets.labelled import Labelled, passages_of, sentences_of
 from zhrel.models.task import Example
 
 DEV_SHARE = 0.1
@@ -26,11 +26,15 @@ def split_dev(examples: Sequence[Example]) -> tuple[list[Example], list[Example]
     return train, [example for example in examples if example.pair.analysis.text in held]
 
 
-def split_texts(rows: Sequence[Labelled], language: str) -> tuple[list[Labelled], list[Labelled]]:
-    """Whole texts are held out, so that dev is scored as `zhrel evaluate` would. A few long ones are cut up first."""
+def split_texts(rows: Sequence[Labelled], language: str, least: int = 0) -> tuple[list[Labelled], list[Labelled]]:
+    """Whole texts are held out, so that dev is scored as `zhrel evaluate` would. A few long ones are cut up first.
+
+    None is held out of fewer than `least` characters.
+    """
     sentences = [sentence for row in rows for sentence in sentences_of(row, language)]
-    if not _dev_texts([sentence.text for sentence in sentences]):
+    if len(rows) < _LEAST_TEXTS:
+        rows = [part for row in rows for part in passages_of(row)]
+    if not _dev_texts([sentence.text for sentence in sentences]) or sum(len(row.text) for row in rows) < least:
         return list(rows), []
-    rows = rows if len(rows) >= _LEAST_TEXTS else sentences
     held = _dev_texts([row.text for row in rows], _LEAST_TEXTS)
     return [row for row in rows if row.text not in held], [row for row in rows if row.text in held]

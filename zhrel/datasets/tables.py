@@ -15,11 +15,11 @@ from zhrel.records import Mention
 
 _HEADINGS = {
     "sentence": "sentence text sent 句子 文本 语句 原文",
-    "head": "head subject e1 entity1 headentity 头实体 主体 主语 实体1",
-    "tail": "tail object e2 entity2 tailentity 尾实体 客体 宾语 实体2",
-    "relation": "relation label predicate 关系 关系类型 标签",
-    "head_type": "headtype subjecttype 头实体类型 主体类型 实体1类型",
-    "tail_type": "tailtype objecttype 尾实体类型 客体类型 实体2类型",
+    "head": "head subject e1 entity1 headentity 头实体 主体 主语 实体1 实体一",
+    "tail": "tail object e2 entity2 tailentity 尾实体 客体 宾语 实体2 实体二",
+    "relation": "relation label predicate 关系 关系类型 关系名称 谓语 谓词 标签",
+    "head_type": "headtype subjecttype 头实体类型 主体类型 主语类型 实体1类型",
+    "tail_type": "tailtype objecttype 尾实体类型 客体类型 宾语类型 实体2类型",
     "head_offset": "headoffset",
     "tail_offset": "tailoffset",
     "id": "id 编号 序号",

@@ -14,7 +14,9 @@ from zhrel.datasets.mentions import write_marks
 from zhrel.datasets.pairs import analyse_all, analyser_for, pair_examples
 from zhrel.display import say, tracked
 from zhrel.errors import InputError
+from zhrel.evaluation.answers import triples_of
 from zhrel.evaluation.metrics import Scores, accepted_labels, score
+from zhrel.evaluation.significance import Difference, compare, pair_counts, triple_counts
 from zhrel.evaluation.triples import Found, Named, TripleScorer, confusions, extracted, scorer_for, triple_scores
 from zhrel.extraction.pipeline import load_pipeline
 from zhrel.folder import Kind, check_analyser, read_config
@@ -44,13 +46,18 @@ class Evaluation:
     """By what was scored. Empty for a file with no labels."""
     confusions: Counter[tuple[str, str]] = field(default_factory=Counter)
     mistakes: list[Mistake] = field(default_factory=list)
+    difference: Difference | None = None
+    """From another system, in the first of `scores`."""
 
 
 def task_of(model: RelationModel) -> Task:
     return model.task if isinstance(model, PairModel) else Task(tuple(model.labels), model.language, NONE, True)
 
 
-def evaluate(folder: Path, corpus: Corpus, ltp: str | None = None, device: str = "cpu") -> Evaluation:
+def evaluate(
+    folder: Path, corpus: Corpus, ltp: str | None = None, device: str = "cpu", against: Sequence[str] = ()
+) -> Evaluation:
+    """`against` has another system's answer for each good row."""
     model, evaluation = load_model(folder, device), Evaluation()
     if model.language != corpus.language:
         raise InputError(
@@ -64,7 +71,7 @@ def evaluate(folder: Path, corpus: Corpus, ltp: str | None = None, device: str =
     if unknown := [name for name in corpus.relations if name != negative and scorer.relation(name) not in model.labels]:
         say(f"{corpus.path}: the model does not know {', '.join(unknown)}; these count as missed.")
     if not corpus.whole:
-        _classify(evaluation, model, corpus, negative, ltp)
+        _classify(evaluation, model, corpus, negative, ltp, against)
     if not corpus.whole and not (pipeline and corpus.relations):
         return evaluation
     rows = corpus.whole_rows(negative)
@@ -80,6 +87,11 @@ def evaluate(folder: Path, corpus: Corpus, ltp: str | None = None, device: str =
         answers = (json.dumps(list(dict.fromkeys(one.triple for one in row)), ensure_ascii=False) for row in found)
         evaluation.answers = [next(answers) if row.content.text else "" for row in corpus.rows]
         evaluation.confusions = confusions(judged)
+        if against:
+            theirs = [
+                scorer.judge(row.content, triples_of(answer) or ()) for row, answer in zip(rows, against, strict=True)
+            ]
+            evaluation.difference = compare([triple_counts(judged)], [triple_counts(theirs)])
         for row, outcomes in zip(rows, judged, strict=True):
             missed, invented = [o.triple for o in outcomes if not o.found], [o.triple for o in outcomes if not o.gold]
             if missed or invented:
@@ -99,7 +111,12 @@ def _predictions(model: RelationModel, pairs: Sequence[Pair]) -> Iterator[Predic
 
 
 def _classify(
-    evaluation: Evaluation, model: RelationModel, corpus: Corpus, negative: str | None, ltp: str | None
+    evaluation: Evaluation,
+    model: RelationModel,
+    corpus: Corpus,
+    negative: str | None,
+    ltp: str | None,
+    against: Sequence[str],
 ) -> None:
     task = task_of(model)
     examples = pair_examples(corpus, analyser_for(corpus.language, ltp), lambda texts: tracked("analysing", texts))
@@ -118,6 +135,8 @@ def _classify(
         return
     single = Task(task.labels, task.language, negative)
     evaluation.scores["the relation of each given pair"] = score(single, examples, [(label,) for label in answers])
+    if against:
+        evaluation.difference = compare(*([pair_counts(single, examples, side)] for side in (answers, against)))
     rows = (row for row in corpus.rows if row.content.text)
     for row, accepted, label, confidence in zip(rows, accepted_labels(examples), answers, confidences, strict=True):
         fact = row.content.facts[0]

@@ -40,11 +40,18 @@ def as_text(evaluation: Evaluation) -> str:
         lines.append("")
     for heading, scores in evaluation.scores.items():
         lines += [heading.capitalize(), *_table(scores), ""]
+    if difference := evaluation.difference:
+        verdict = "The difference is significant." if difference.real else "The difference may be chance."
+        lines += [
+            f"Against the other answers: {difference.first:.2f} here, {difference.second:.2f} there",
+            f"Difference, with its 95% interval by paired bootstrap: {difference}. {verdict}",
+            "",
+        ]
     return "\n".join(lines)
 
 
 def as_json(evaluation: Evaluation) -> str:
-    sections = [
+    sections: list[dict[str, object]] = [
         {
             "scored": heading,
             "metric": scores.metric,
@@ -56,6 +63,13 @@ def as_json(evaluation: Evaluation) -> str:
         }
         for heading, scores in evaluation.scores.items()
     ]
+    if found := evaluation.difference:
+        sections[0]["against"] = {
+            "figure": found.second,
+            "difference": found.first - found.second,
+            "interval": [found.low, found.high],
+            "significant": found.real,
+        }
     return json.dumps(sections, ensure_ascii=False, indent=1) + "\n"
 
 

@@ -65,7 +65,9 @@ class Assembler:
         self, sentence: Sentence, reading: Reading, mentions: Sequence[Mention], threshold: float
     ) -> Assembled:
         self._discourse.enter(sentence, reading, mentions)
-        links = reading.links if _is_prose(sentence, reading, mentions) else ()
+        links = (
+            reading.links if _is_prose(sentence, reading, mentions) else [one for one in reading.links if any(one.back)]
+        )
         found = [c for link in links for c in self._candidate(sentence, link) if c.score >= threshold]
         triples = (self._triple(sentence, candidate) for candidate in without_rivals(found))
         meanings = (self._discourse.meaning(mention) for mention in mentions)
@@ -97,10 +99,10 @@ class Assembler:
             return
         relation = self._schema.by_name[link.relation]
         described = self._schema.role(link.object.type) is not Role.ORGANISATION
-        subject = discourse.meaning(link.subject, relation.subjects, described=described)
-        obj = discourse.meaning(link.object, relation.objects)
+        subject = discourse.meaning(link.subject, relation.subjects, link.back[0], described=described)
+        obj = discourse.meaning(link.object, relation.objects, link.back[1])
         if relation.alias:
-            obj = None if link.object.refers else discourse.as_written(link.object)
+            obj = None if link.object.refers else discourse.as_written(link.object, link.back[1])
         if (
             subject
             and obj

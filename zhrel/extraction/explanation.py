@@ -11,12 +11,13 @@ from zhrel.models.base import RelationModel
 from zhrel.records import OMITTED, Analysis, Mention, Pair, Sentence, Span
 from zhrel.text.normalise import without_stop
 from zhrel.text.sentences import split_sentences
+from zhrel.text.windows import windows
 
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
     sentence: Sentence
-    """The sentence that states the fact. `sentence.written[start:end]` is a word in the user's characters."""
+    """What the model read. `sentence.written[start:end]` is a word in the user's characters."""
     analysis: Analysis
     """With words cut to fit both mentions."""
     subject: Span | None
@@ -26,10 +27,10 @@ class Explanation:
     """For each head, a weight for each word. Empty if the model has no attention."""
 
 
-def explain(analyser: Analyser, model: RelationModel, text: str, subject: Span, obj: Span) -> Explanation:
+def explain(analyser: Analyser, model: RelationModel, text: str, subject: Span, obj: Span, reach: int) -> Explanation:
     """For a triple's two spans in its document. The later one lies in the sentence that states it."""
     place = max(subject[0], obj[0])
-    sentence = next((sentence for sentence in split_sentences(text) if place < sentence.end), None)
+    sentence = next((w.joined() for w in windows(split_sentences(text), reach) if place < w.sentences[-1].end), None)
     if sentence is None or place < sentence.start:
         raise InputError(f"no sentence holds offset {place}")
     (analysis,) = analyser.analyse([without_stop(sentence.text)])

@@ -21,6 +21,7 @@ from zhrel.extraction.linkers.joint import JointLinker
 from zhrel.extraction.linkers.layout.linker import LayoutLinker
 from zhrel.extraction.linkers.open import OpenLinker
 from zhrel.extraction.linkers.pairwise import PairLinker
+from zhrel.extraction.parting import by_sentence
 from zhrel.folder import MENTIONS, RESOLVER, Kind, check_analyser, loading, locate, read_config
 from zhrel.joint.reader import SentenceReader
 from zhrel.models.base import RelationModel
@@ -30,6 +31,7 @@ from zhrel.runtime.threads import map_ahead
 from zhrel.schema import Schema
 from zhrel.text.batches import Batch, batches
 from zhrel.text.normalise import without_stop
+from zhrel.text.windows import Window
 from zhrel.triples import Argument, Triple
 
 _HELD_SENTENCES = 500
@@ -51,6 +53,7 @@ class Finding:
 
 ReadBatches = Callable[[Iterator[list[str]]], Iterator[list[Reading]]]
 """Applies `Pipeline.read` to each batch of sentences, in order and lazily, wherever it likes."""
+_Read = tuple[Document, Sentence | None, Reading | None, bool]
 
 
 @dataclass
@@ -86,7 +89,8 @@ class Pipeline:
             raise InputError(f"the model has no relation {', '.join(unknown)}. It knows: {' '.join(known)}")
         least = threshold if threshold is not None else 0.0 if open else self.threshold
         read_batches = read_batches or partial(map_ahead, partial(self.read, open=open))
-        return self._assembled(documents, least, wanted, read_batches, () if open else self.block_linkers)
+        read = _read(batches(documents, 0 if open else self.schema.reach), read_batches)
+        return self._assembled(read, least, wanted, () if open else self.block_linkers)
 
     def read(self, texts: Sequence[str], open: bool = False) -> list[Reading]:
         """All the models' work for some normalised sentences. It keeps no state."""
@@ -96,15 +100,10 @@ class Pipeline:
         return readings
 
     def explain(self, text: str, subject: Span, obj: Span) -> Explanation:
-        return explain(self.analyser, self.classifier, text, subject, obj)
+        return explain(self.analyser, self.classifier, text, subject, obj, self.schema.reach)
 
     def _assembled(
-        self,
-        documents: Iterable[Document],
-        threshold: float,
-        wanted: set[str] | None,
-        read_batches: ReadBatches,
-        linkers: Sequence[BlockLinker],
+        self, read: Iterable[_Read], threshold: float, wanted: set[str] | None, linkers: Sequence[BlockLinker]
     ) -> Iterator[Finding]:
         assembler = None
         block: list[tuple[Sentence, Reading | None]] = []
@@ -115,7 +114,7 @@ class Pipeline:
                 yield Finding(document, sentence, *found, last and sentence is block[-1][0])
             block.clear()
 
-        for document, sentence, reading, last in _read(documents, read_batches):
+        for document, sentence, reading, last in read:
             if sentence is None:
                 yield Finding(document, None, (), (), last)
                 continue
@@ -128,25 +127,29 @@ class Pipeline:
                 assembler = None
 
 
-def _read(
-    documents: Iterable[Document], read_batches: ReadBatches
-) -> Iterator[tuple[Document, Sentence | None, Reading | None, bool]]:
+def _read(batched: Iterable[Batch], read_batches: ReadBatches) -> Iterator[_Read]:
     """The models read a text once in a batch, and never a cell that is only a number."""
     under_way: deque[tuple[Batch, list[str]]] = deque()
 
-    def text_of(sentence: Sentence | None) -> str:
+    def text_of(window: Window | None) -> str:
+        sentence = window.joined() if window else None
         number = sentence and sentence.block.kind in ("row", "header") and not _LETTER.search(sentence.text)
         return without_stop(sentence.text) if sentence and not number else ""
 
     def texts() -> Iterator[list[str]]:
-        for batch in batches(documents):
-            under_way.append((batch, list(dict.fromkeys(filter(None, (text_of(item[1]) for item in batch))))))
-            yield under_way[-1][1]
+        for batch in batched:
+            under_way.append((batch, [text_of(window) for _, window, _ in batch]))
+            yield list(dict.fromkeys(filter(None, under_way[-1][1])))
 
     for readings in read_batches(texts()):
         batch, sent = under_way.popleft()
-        by_text = dict(zip(sent, readings, strict=True))
-        yield from ((document, sentence, by_text.get(text_of(sentence)), last) for document, sentence, last in batch)
+        by_text = dict(zip(dict.fromkeys(filter(None, sent)), readings, strict=True))
+        for (document, window, last), text in zip(batch, sent, strict=True):
+            if window is None:
+                yield document, None, None, last
+                continue
+            for sentence, reading in by_sentence(window, by_text.get(text)):
+                yield document, sentence, reading, last and sentence is window.sentences[-1]
 
 
 def joint_pipeline(analyser: Analyser, reader: SentenceReader, resolver: Resolver) -> Pipeline:

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from zhrel.features import CHILD, CORE, OTHER, core_roles
-from zhrel.records import Analysis, Mention
+from zhrel.records import BETWEEN_SENTENCES, Analysis, Mention
 from zhrel.runtime.characters import Characters, Ids
 
 PAIRS_IN_CHUNK = 8
@@ -93,6 +93,11 @@ def mention_places(mentions: Sequence[Sequence[Mention]]) -> Ids:
     """[mentions, 3]: the sentence, and the first and last position in it."""
     places = [(row, min(m.start + 1, m.end), m.end) for row, found in enumerate(mentions) for m in found]
     return np.array(places, np.int64).reshape(-1, 3)
+
+
+def sentences_apart(text: str, first: Mention, second: Mention) -> int:
+    """An end that is left out belongs to the other's sentence."""
+    return text.count(BETWEEN_SENTENCES, *sorted((first.start, second.start))) if first.end and second.end else 0
 
 
 def chunked(sentences: Ids) -> tuple[Ids, Ids]:

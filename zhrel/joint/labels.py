@@ -20,3 +20,4 @@ class Labels:
         """[types, relations]: whether the type may be the subject."""
         self.objects = np.array([[name in r.objects for r in schema.relations] for name in schema.types], np.float32)
         self.symmetric = np.array([relation.symmetric for relation in schema.relations], bool)
+        self.reaches = np.array([relation.reach for relation in schema.relations])

@@ -13,7 +13,7 @@ from zhrel.runtime.characters import PAD
 
 FOLDER_VARIABLE = "ZHREL_ENCODER"
 _FILES = ("config.json", "vocab.txt", "model.safetensors")
-_STAND_INS = {" ": "[unused1]", "“": "「", "”": "」", "‘": "『", "’": "』", "—": "-", "…": "⋯"}
+_STAND_INS = {" ": "[unused1]", "\n": "。", "“": "「", "”": "」", "‘": "『", "’": "』", "—": "-", "…": "⋯"}
 """For marks that matter here and that BERT's vocabulary lacks."""
 
 
@@ -73,5 +73,7 @@ class PretrainedLayers(nn.Module):
         self.register_buffer("pieces", torch.tensor(pieces), persistent=False)
 
     def forward(self, characters: Tensor) -> Tensor:
-        states: Tensor = self.bert(self.pieces[characters], attention_mask=characters != PAD).last_hidden_state
-        return states  # [B, T, width]
+        # Training can spare the precision. Without the instructions, bf16 is several times slower.
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.training and torch.cpu._is_avx512_bf16_supported()):
+            states: Tensor = self.bert(self.pieces[characters], attention_mask=characters != PAD).last_hidden_state
+        return states.float()  # [B, T, width]

@@ -13,7 +13,7 @@ from zhrel.features import fit_words
 from zhrel.folder import VOCABULARY, loading, read_config
 from zhrel.joint.inputs import PAIRS_IN_CHUNK, Vocabulary, chunked, mention_places
 from zhrel.joint.labels import Labels
-from zhrel.records import OMITTED, Analysis, Link, Mention, Pair, Prediction, Reading, Span
+from zhrel.records import BETWEEN_SENTENCES, OMITTED, Analysis, Link, Mention, Pair, Prediction, Reading, Span
 from zhrel.runtime.characters import Ids, by_length
 from zhrel.runtime.stages import Array, OnnxStages, Stages, TorchStages, runs_fast
 from zhrel.schema import Schema
@@ -120,7 +120,7 @@ class SentenceReader:
         encoded = self._encode(analyses)
         mentions, types = self._typed(encoded)
         links: list[list[Link]] = [[] for _ in analyses]
-        for row, link in self._links(encoded, mentions, types) if linked else ():
+        for row, link in self._links(encoded, mentions, types, analyses) if linked else ():
             links[row].append(link)
         first = 0
         for analysis, found, own in zip(analyses, encoded.mentions, links, strict=True):
@@ -144,11 +144,20 @@ class SentenceReader:
             mentions.append(found)
         return mentions, odds
 
-    def _links(self, encoded: _Encoded, mentions: Sequence[Mention], types: Array) -> Iterator[tuple[int, Link]]:
+    def _links(
+        self, encoded: _Encoded, mentions: Sequence[Mention], types: Array, analyses: Sequence[Analysis]
+    ) -> Iterator[tuple[int, Link]]:
         labels = self._labels
         may_lead, may_follow = types @ labels.subjects > 0, types @ labels.objects > 0  # [mentions, relations]
         subjects, objects = _disjoint_pairs(encoded.places)
         allowed = may_lead[subjects] & may_follow[objects] & self._given
+        if labels.reaches.any():
+            rows, firsts, _ = encoded.places.T
+            lines = np.array(
+                [analyses[r].text.count(BETWEEN_SENTENCES, 0, at) for r, at in zip(rows, firsts, strict=True)]
+            )
+            apart = abs(lines[subjects] - lines[objects]) * (firsts[subjects] * firsts[objects] > 0)
+            allowed &= apart[:, None] <= labels.reaches
         kept = allowed.any(1)
         subjects, objects, allowed = subjects[kept], objects[kept], allowed[kept]
         if not len(subjects):
@@ -225,7 +234,9 @@ def _candidates(analyses: Sequence[Analysis], logits: Array) -> list[list[Mentio
     ):
         text = analyses[row].text
         cuts_a_number = _INSIDE_A_NUMBER.match(text, first - 1) or _INSIDE_A_NUMBER.match(text, last)
-        if " " not in (text[first - 1], text[last - 1]) and not cuts_a_number:
+        if " " not in (text[first - 1], text[last - 1]) and not (
+            cuts_a_number or BETWEEN_SENTENCES in text[first - 1 : last]
+        ):
             found[row].append(Mention(first - 1, last, "", score, bool(PRONOUN.fullmatch(text, first - 1, last))))
     for row, analysis in enumerate(analyses):
         if analysis.terms or len(found[row]) > _MOST_MENTIONS:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, count
 from typing import BinaryIO
@@ -15,26 +15,33 @@ from zhrel.reading.errors import Item, ReadError
 from zhrel.reading.options import ReadOptions
 
 _SEPARATORS = ",\t;|"
+_IsHeader = Callable[[list[str]], bool]
 
 
 def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
+    found = rows(file, source, options.encoding, lambda row: bool(named(row, options.text_column, TEXT_NAMES)))
+    yield from tables.documents(found, source, options, ragged=False)
+
+
+def rows(file: BinaryIO, source: str, encoding: str | None, heads: _IsHeader, also: str = "") -> Iterator[tables.Row]:
+    """`also` gives separators beside the usual ones."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW))
-    lines = read_lines(file, source, options.encoding, limits.ROW)
+    lines = read_lines(file, source, encoding, limits.ROW)
     head = first_of(lines, 2 * HEADER_WITHIN, len)
     if head and (declared := re.fullmatch(r"sep=(.)\s*", head[0])):
         separator, head = declared[1], head[1:]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate, options))
-    yield from tables.documents(_rows(chain(head, lines), separator, source), source, options, ragged=False)
+        separator = max(_SEPARATORS + also, key=lambda candidate: _fit(head, candidate, heads))
+    return _rows(chain(head, lines), separator, source)
 
 
-def _fit(lines: list[str], separator: str, options: ReadOptions) -> tuple[bool, bool, int]:
+def _fit(lines: list[str], separator: str, heads: _IsHeader) -> tuple[bool, bool, int]:
     """Ranks a separator: does it reveal the header, and how many rows does it cut alike?"""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         plain = [line.replace('"', "") for line in lines] if separator == "\t" else lines
         rows.extend(csv.reader(plain, delimiter=separator, skipinitialspace=True))
-    header = next((row for row in rows if named(row, options.text_column, TEXT_NAMES)), [])
+    header = next(filter(heads, rows), [])
     widths = Counter(len(row) for row in rows if row)
     if len(header) == 1:
         return True, False, widths[1]

@@ -4,7 +4,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any, BinaryIO
 
 from zhrel.errors import MissingExtraError
@@ -20,7 +20,9 @@ _TRUE = ("1", "true")
 _ROWS = 1_048_576
 
 
-def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
+@contextmanager
+def sheets(file: BinaryIO, source: str) -> Iterator[tuple[list["_Sheet"], list[str]]]:
+    """The visible ones, and the names of the hidden."""
     try:
         import openpyxl
     except ImportError:
@@ -32,33 +34,43 @@ def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
         merged = _survey(archive, source)
         loaded = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)
         with closing(loaded) as book:
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            unclear, found = [], False
-            for sheet in sheets:
-                name = sheet.title if len(sheets) > 1 else ""
-                rows = _Sheet(sheet, merged.get(sheet._worksheet_path, set()), source)
-                try:
-                    for item in tables.documents(rows, source, options, ragged=True, sheet=name):
-                        found = True
-                        yield item
-                except ReadError as error:
-                    if error.kind != "column":
-                        raise
-                    error.facts["place"] = name
-                    unclear.append(error)
-                for count, what in ((rows.hidden_rows, "row"), (len(rows.hidden_columns), "column")):
-                    if count:
-                        where = f"{source}, sheet {name}" if name else source
-                        message = f"skipped {count:,} hidden {what}{'s' * (count > 1)} of {where}"
-                        yield ReadError(message, "skipped", reason=f"hidden-{what}s", place=name, count=count)
-            if hidden := [sheet.title for sheet in book.worksheets if sheet not in sheets]:
-                listed = ", ".join(hidden[:10])
-                message = f"skipped the hidden sheets of {source}: {listed}"
-                yield ReadError(message, "skipped", reason="hidden-sheets", place=listed)
-            if unclear and not found:
-                raise unclear[0]
-            for problem in unclear:
-                yield ReadError(f"skipped {problem}", "skipped", problem.columns, reason="column", **problem.facts)
+            yield (
+                [
+                    _Sheet(s, merged.get(s._worksheet_path, set()), source)
+                    for s in book.worksheets
+                    if s.sheet_state == "visible"
+                ],
+                [sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"],
+            )
+
+
+def read(file: BinaryIO, source: str, options: ReadOptions) -> Iterator[Item]:
+    with sheets(file, source) as (visible, hidden):
+        unclear, found = [], False
+        for rows in visible:
+            name = rows.title if len(visible) > 1 else ""
+            try:
+                for item in tables.documents(rows, source, options, ragged=True, sheet=name):
+                    found = True
+                    yield item
+            except ReadError as error:
+                if error.kind != "column":
+                    raise
+                error.facts["place"] = name
+                unclear.append(error)
+            for count, what in ((rows.hidden_rows, "row"), (len(rows.hidden_columns), "column")):
+                if count:
+                    where = f"{source}, sheet {name}" if name else source
+                    message = f"skipped {count:,} hidden {what}{'s' * (count > 1)} of {where}"
+                    yield ReadError(message, "skipped", reason=f"hidden-{what}s", place=name, count=count)
+        if hidden:
+            listed = ", ".join(hidden[:10])
+            message = f"skipped the hidden sheets of {source}: {listed}"
+            yield ReadError(message, "skipped", reason="hidden-sheets", place=listed)
+        if unclear and not found:
+            raise unclear[0]
+        for problem in unclear:
+            yield ReadError(f"skipped {problem}", "skipped", problem.columns, reason="column", **problem.facts)
 
 
 def _survey(archive: zipfile.ZipFile, source: str) -> dict[str, set[bytes]]:
@@ -90,7 +102,7 @@ class _Sheet:
     def __init__(self, sheet: Any, merged: set[bytes], source: str) -> None:
         from openpyxl.utils import range_boundaries
 
-        self._sheet, self._source = sheet, source
+        self._sheet, self._source, self.title = sheet, source, sheet.title
         self._merged: dict[int, list[tuple[int, int, int]]] = {}
         for left, top, right, bottom in (range_boundaries(span.decode()) for span in merged):
             self._merged.setdefault(top, []).append((left - 1, min(right, left + 1000), bottom))

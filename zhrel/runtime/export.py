@@ -128,6 +128,5 @@ def export_stages(network: nn.Module, examples: Mapping[str, Sequence[Tensor]], 
                 input_names=list(axes),
                 dynamic_axes=axes,
                 opset_version=17,
-                custom_opsets={"com.microsoft": 1},
                 dynamo=False,
             )

@@ -17,7 +17,7 @@ from zhrel.writing.saving import copy_access, private_folder
 
 _LOCK, _PLAN, _PREVIOUS, _REPLACED = "lock", "plan", "previous", "previous.replaced"
 _NO_PLAN = "0" * 64
-_SEED_WORK = re.compile(r"model|(pairs|sentences|finished)\.(pt|json|draft|partial)")
+_SEED_WORK = re.compile(r"model|(pairs|sentences|fold-\d|finished)\.(pt|json|draft|partial)")
 """What training writes in a seed's folder. Anything else there is the user's, and stays."""
 
 

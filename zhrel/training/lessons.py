@@ -1,5 +1,6 @@
 """What `zhrel train` makes of its options and files: a classifier of pairs, or an extractor in one of two forms."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -7,22 +8,27 @@ from pathlib import Path
 
 from zhrel.analysis.analyser import Analyser
 from zhrel.datasets.candidates import candidate_examples, sentence_task
-from zhrel.datasets.corpus import Corpus
-from zhrel.datasets.labelled import Labelled, schema_of, sentences_of
+from zhrel.datasets.corpus import MATCHED, Corpus
+from zhrel.datasets.labelled import Labelled, reach_of, schema_of, sentences_of
 from zhrel.datasets.pairs import analyser_for, pair_examples, pair_task
 from zhrel.datasets.splits import split_dev, split_texts
 from zhrel.display import say, tracked
 from zhrel.errors import InputError
-from zhrel.evaluation.metrics import score
+from zhrel.evaluation.metrics import is_semeval, score
 from zhrel.folder import MENTIONS, Kind, update_config
 from zhrel.models.network import Network
 from zhrel.models.registry import model_class
-from zhrel.models.task import Example, Task
+from zhrel.models.task import Example, Task, undirected
 from zhrel.runtime.stages import torch_device
 from zhrel.schema import Schema
-from zhrel.training.joint.course import OwnExtractor
-from zhrel.training.loop import History, Watcher
-from zhrel.training.pairs import Recipe, fit
+from zhrel.training.joint.own import OwnExtractor
+from zhrel.training.joint.tuning import Tuning, method_for
+from zhrel.training.loop import Watcher
+from zhrel.training.outcome import Learned
+from zhrel.training.pairs import Recipe, answer, fit
+
+_CROSS_VALIDATED = 40_000
+"""With fewer characters, an extractor has no text to spare for a dev set."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,7 +44,8 @@ class Options:
     """None gives an extractor for Chinese that is labelled sentence by sentence."""
     per: str | None = None
     schema: Schema | None = None
-    from_bundled: bool = True
+    start: str | None = "default"
+    """None for random weights."""
     ltp: str | None = None
     device: str = "cpu"
 
@@ -47,8 +54,9 @@ class Options:
 class Lesson:
     metric: str
     has_dev: bool
-    learn: Callable[[int, Path, Path, Watcher], History]
+    learn: Callable[[int, Path, Path, Watcher], Learned]
     """Given a seed, the folder to write and one for checkpoints, it trains."""
+    examples: Mapping[str, int]
 
 
 def prepare(options: Options, corpus: Corpus, dev: Corpus | None) -> Lesson:
@@ -58,48 +66,58 @@ def prepare(options: Options, corpus: Corpus, dev: Corpus | None) -> Lesson:
         raise InputError(f"{corpus.path}: extractors read Chinese only. Leave --extractor out to train a classifier.")
     if options.schema and not extractor:
         raise InputError("--schema describes an extractor. Give --extractor too, or leave --schema out.")
+    if options.start not in (None, "default") and not extractor:
+        raise InputError("--start is for an extractor. Give --extractor too or, for a classifier, --encoder.")
     per_sentence = _per_sentence(options, extractor)
     if not extractor and not corpus.whole:
         return _pair_lesson(options, recipe, corpus, dev)
 
     negative = corpus.negative(options.negative) if options.negative or not corpus.whole else None
-    rows = _learnable(corpus, negative)
+    rows = [row.content for row in corpus.whole_rows(negative)]
+    reach = max(reach_of(rows), options.schema.reach if options.schema else 0) if extractor else 0
+    _note_unlearnable(corpus, negative, reach)
     rows, held = (
-        (rows, [row.content for row in dev.whole_rows(negative)]) if dev else split_texts(rows, corpus.language)
+        (rows, [row.content for row in dev.whole_rows(negative)])
+        if dev
+        else split_texts(rows, corpus.language, _CROSS_VALIDATED * per_sentence)
     )
-    train, held_sentences = ([s for row in part for s in sentences_of(row, corpus.language)] for part in (rows, held))
+    train, held_sentences = (
+        [sentence for row in part for sentence in sentences_of(row, corpus.language, reach=reach)]
+        for part in (rows, held)
+    )
     if not any(sentence.facts for sentence in train):
         raise InputError(f"{corpus.path}: no sentence has a relation to learn.")
-    say(f"{len(train)} sentences to train on and {len(held_sentences)} for dev")
+    say(f"{len(rows)} texts to train on" + f" and {len(held)} for dev" * bool(held))
     if not extractor:
         return _candidate_lesson(options, recipe, train, held_sentences, corpus.language, None)
-    schema = _schema(options.schema, train)
-    joint = OwnExtractor(
-        schema, train, held, Analyser(options.ltp), options.epochs, options.from_bundled, options.device
+    schema, complete = _schema(options.schema, train), corpus.layout != MATCHED
+    tuning = Tuning(
+        schema, method_for(options.start, train, complete, options.epochs), Analyser(options.ltp), options.device
     )
+    joint = OwnExtractor(tuning, rows, held, complete or bool(dev))
     if per_sentence:
-        return Lesson("triple micro-F1", bool(held), joint.learn)
+        examples = Counter(fact.relation for row in rows for fact in row.facts if fact.relation in schema.by_name)
+        metric = "triple micro-F1" + " against the table, which lacks some right triples" * (not joint.complete)
+        return Lesson(metric, joint.measurable, joint.learn, examples)
     pairs = _candidate_lesson(options, recipe, train, held_sentences, corpus.language, schema)
 
-    def learn(seed: int, folder: Path, work: Path, watch: Watcher) -> History:
-        history = pairs.learn(seed, folder, work, watch)
+    def learn(seed: int, folder: Path, work: Path, watch: Watcher) -> Learned:
+        learned = pairs.learn(seed, folder, work, watch)
         say("training the span finder")
-        joint.learn(seed, folder / MENTIONS, work, watch)
+        joint.find_mentions(seed, folder / MENTIONS, work, watch)
         update_config(folder, kind=Kind.PAIRWISE)
-        return history
+        return learned
 
     return replace(pairs, learn=learn)
 
 
-def _learnable(corpus: Corpus, negative: str | None) -> list[Labelled]:
-    """The corpus's texts, with a note on each fact that no sentence holds."""
-    rows = corpus.whole_rows(negative)
-    for row in rows:
+def _note_unlearnable(corpus: Corpus, negative: str | None, reach: int) -> None:
+    for row in corpus.whole_rows(negative):
         faults: list[str] = []
-        list(sentences_of(row.content, corpus.language, faults.append))
-        for fault in faults:
-            say(f"{corpus.path}, line {row.line}: {fault}, so it is not learned.")
-    return [row.content for row in rows]
+        list(sentences_of(row.content, corpus.language, faults.append, reach))
+        place = f"line {row.line}" + f", id {row.id}" * (row.id != str(row.line))
+        for fault in dict.fromkeys(faults):
+            say(f"{corpus.path}, {place}: {fault}, so it is not learned.")
 
 
 def _schema(stated: Schema | None, sentences: Sequence[Labelled]) -> Schema:
@@ -169,13 +187,15 @@ def _lesson(options: Options, recipe: Recipe, task: Task, train: list[Example], 
         say(f"{known} of the corpus's {len(words)} words have a vector")
         recipe = replace(recipe, vectors=vectors)
 
-    def learn(seed: int, folder: Path, work: Path, watch: Watcher) -> History:
+    def learn(seed: int, folder: Path, work: Path, watch: Watcher) -> Learned:
         trained = fit(replace(recipe, seed=seed), task, train, dev, checkpoint=work / "pairs.pt", watch=watch)
         folder.mkdir()
         trained.model.save(folder)
-        return trained.history
+        return Learned(trained.history, score(task, dev, answer(trained.model, dev)) if dev else None)
 
-    return Lesson(score(task, [], []).metric, bool(dev), learn)
+    plain = undirected if is_semeval(task) else str
+    examples = Counter(plain(label) for example in train for label in example.labels if label != task.negative)
+    return Lesson(score(task, [], []).metric, bool(dev), learn, examples)
 
 
 def _candidate_lesson(

@@ -3,38 +3,21 @@
 import hashlib
 import json
 import shutil
-import statistics
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from zhrel.datasets.corpus import Corpus
 from zhrel.display import progress_bar, say
 from zhrel.errors import InputError
+from zhrel.evaluation.metrics import Tally
 from zhrel.evaluation.plots import learning_curve
-from zhrel.folder import CURVE, RECORD, analyser_name, update_config
+from zhrel.folder import CURVE, RECORD, analyser_name, read_config, update_config
 from zhrel.training.destination import Destination
 from zhrel.training.lessons import Lesson, Options, prepare
 from zhrel.training.loop import Epoch
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    metric: str
-    scores: Mapping[int, float | None]
-    """The dev score of each seed."""
-    kept: int
-
-    def summary(self) -> str:
-        scores = [score for score in self.scores.values() if score is not None]
-        if not scores:
-            return "no dev score: there were too few sentences to hold some out, and no --dev file"
-        if len(scores) == 1:
-            return f"dev {self.metric}: {scores[0]:.1f}"
-        each = ", ".join(f"{score:.1f}" for score in scores)
-        spread = f"mean {statistics.mean(scores):.1f} ± {statistics.stdev(scores):.1f} (standard deviation)"
-        return f"dev {self.metric}: {spread} over {len(scores)} seeds: {each}; kept seed {self.kept}"
+from zhrel.training.outcome import Outcome
 
 
 def train(options: Options, corpus: Corpus, dev: Corpus | None, out: Path, seeds: Sequence[int]) -> Outcome:
@@ -51,7 +34,8 @@ def train(options: Options, corpus: Corpus, dev: Corpus | None, out: Path, seeds
         runs = {seed: _run(lesson, seed, destination.for_seed(seed)) for seed in seeds}
         kept = max(runs, key=lambda seed: runs[seed]["dev"] or 0)
         folder = destination.for_seed(kept) / "model"
-        update_config(folder, analyser=analyser_name(corpus.language, options.ltp), encoder=options.encoder)
+        encoder = options.encoder or read_config(folder).get("encoder")
+        update_config(folder, analyser=analyser_name(corpus.language, options.ltp), encoder=encoder)
         (folder / CURVE).write_bytes(learning_curve({f"seed {seed}": run["epochs"] for seed, run in runs.items()}))
         record = {
             "train": corpus.path.name,
@@ -63,7 +47,8 @@ def train(options: Options, corpus: Corpus, dev: Corpus | None, out: Path, seeds
         }
         (folder / RECORD).write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
         destination.publish(folder)
-    return Outcome(lesson.metric, {seed: run["dev"] for seed, run in runs.items()}, kept)
+    tallies = {relation: Tally(**counts) for relation, counts in runs[kept]["relations"].items()}
+    return Outcome(lesson.metric, {seed: run["dev"] for seed, run in runs.items()}, kept, lesson.examples, tallies)
 
 
 def _plan(options: Options, corpus: Corpus, dev: Corpus | None) -> str:
@@ -83,10 +68,15 @@ def _run(lesson: Lesson, seed: int, work: Path) -> dict[str, Any]:
     if not (finished.exists() and folder.exists()):
         shutil.rmtree(folder, ignore_errors=True)
         with progress_bar(f"training, seed {seed}") as advance:
-            history = lesson.learn(seed, folder, work, _Reporter(advance))
-        epochs, kept = history.epochs, history.kept
+            learned = lesson.learn(seed, folder, work, _Reporter(advance))
+        epochs, kept, scores = learned.history.epochs, learned.history.kept, learned.scores
         say(f"seed {seed}: kept epoch {kept.number} of {len(epochs)}")
-        run = {"dev": kept.dev, "kept_epoch": kept.number, "epochs": [asdict(epoch) for epoch in epochs]}
+        run = {
+            "dev": scores.main if scores else None,
+            "kept_epoch": kept.number,
+            "epochs": [asdict(epoch) for epoch in epochs],
+            "relations": {relation: asdict(tally) for relation, tally in scores.relations.items()} if scores else {},
+        }
         (draft := finished.with_suffix(".draft")).write_text(json.dumps(run))
         draft.replace(finished)
     return json.loads(finished.read_bytes())

@@ -1,15 +1,13 @@
 """Builds a relation model like the bundled one. Run it again after an interruption, and it resumes."""
 
-import logging
 import random
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from scripts.recipes.extractor.finishing import finish
-from scripts.recipes.extractor.labels import FILES, LABELS, SCHEMA, read_labels
-from scripts.recipes.extractor.rows import DUIE, DUIE_DEV, prose_sentences, read_duie
+from scripts.recipes.extractor.labels import SCHEMA
+from scripts.recipes.extractor.mixture import mixture, sources
 from scripts.recipes.extractor.start import first_network, with_encoder
 from scripts.recipes.extractor.variants import Variants
 from scripts.recipes.running import Run, optimiser
@@ -20,35 +18,10 @@ from zhrel.joint.storage import save_network
 from zhrel.runtime.export import export_stages
 from zhrel.text.sentences import MAX_SENTENCE
 from zhrel.training.joint.batches import Batch
-from zhrel.training.joint.course import Student
+from zhrel.training.joint.student import Student
 from zhrel.training.loop import Course
 
-_DEV_TEXTS = 6
-"""From each file, for the learning curve."""
 _SAMPLE = 24_000
-
-
-@cache
-def _source(corpora: Path, name: str, most: int | None) -> tuple[list[Labelled], list[Labelled]]:
-    """Sentences to train on, and texts that are held out."""
-    if name == "duie":
-        return read_duie(corpora, most), []
-    train, held = read_labels(corpora, name, most)
-    return [sentence for row in train for sentence in prose_sentences(row)], held
-
-
-def _mixture(run: Run, stage: Mapping[str, Any], chance: random.Random) -> tuple[list[Labelled], list[Labelled]]:
-    """Each source's sentences, `passes` times over. Those that state nothing come less often."""
-    mixed, dev = [], []
-    for name, passes in stage["passes"].items():
-        sentences, held = _source(run.corpora, name, stage.get("first_rows", {}).get(name))
-        dev += held[:_DEV_TEXTS]
-        for sentence in sentences:
-            times = passes * (1 if sentence.facts else stage["silent"][min(len(sentence.mentions), 2)])
-            mixed += [sentence] * int(times + chance.random())
-    chance.shuffle(mixed)
-    logging.info("%d sentences, %d characters", len(mixed), sum(len(sentence.text) for sentence in mixed))
-    return mixed, dev
 
 
 def _train(
@@ -70,7 +43,7 @@ def _train(
 def main() -> None:
     run, analyser = Run(__doc__), Analyser()
     for number, stage in enumerate(run.config["stages"]):
-        mixed, dev = _mixture(run, stage, random.Random(f"{run.config['seed']} {number}"))
+        mixed, dev = mixture(run, stage, random.Random(f"{run.config['seed']} {number}"))
         if not number:
             sample = analyser.analyse(list(dict.fromkeys(sentence.text for sentence in mixed))[:_SAMPLE])
             network, tokens = first_network(run.config, sample, run.work)
@@ -83,8 +56,7 @@ def main() -> None:
     update_config(run.folder, exported=exported, analyser="bundled")
     first_rows = stage.get("first_rows", {})
     finish(run.folder, run.corpora, {name: first_rows.get(name) for name in stage["passes"]})
-    texts = {run.corpora / name for name in (*DUIE, *DUIE_DEV, *(f["texts"] for f in FILES.values() if "texts" in f))}
-    run.finish([*texts, *LABELS.glob("*.*l")])
+    run.finish(sources(run.corpora))
 
 
 if __name__ == "__main__":

@@ -8,9 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
-import numpy as np
 from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
 
 from scripts.recipes.extractor import resolving
 from scripts.recipes.extractor.labels import FILES, read_labels
@@ -20,11 +18,11 @@ from zhrel.datasets.labelled import Labelled
 from zhrel.evaluation.triples import judge, triple_scores
 from zhrel.extraction.pipeline import load_pipeline
 from zhrel.folder import DEFAULT_MODEL, RESOLVER, read_config, update_config
+from zhrel.training.joint.scoring import platt
 
 _F1_FOR_PRECISION = 0.2
 """A wrong triple costs more than a missed one, so the threshold rises until it loses this much mean F1."""
 _LEAST_SCORE = 0.05
-_SUREST = 0.9995
 
 
 def finish(folder: Path, corpora: Path, first_rows: Mapping[str, int | None]) -> None:
@@ -59,9 +57,8 @@ def _calibrate(folder: Path, genres: Sequence[Sequence[Labelled]]) -> None:
     pipeline = replace(load_pipeline(folder), block_linkers=())
     judged = [judge(pipeline, rows, _LEAST_SCORE) for rows in genres]
     given = [outcome for genre in judged for row in genre for outcome in row if outcome.found]
-    logits = logit(np.array([[min(outcome.score, _SUREST)] for outcome in given]))
-    platt = LogisticRegression(C=100).fit(logits, [outcome.gold for outcome in given])
-    slope, intercept = (round(float(value), 4) for value in (platt.coef_[0, 0], platt.intercept_[0]))
+    fitted = platt(given)
+    slope, intercept = fitted.slope, fitted.intercept
     raw = {hundredths / 100: expit((logit(hundredths / 100) - intercept) / slope) for hundredths in range(20, 75, 5)}
     means = {threshold: mean(triple_scores(genre, raw[threshold]).main for genre in judged) for threshold in raw}
     logging.info("mean F1 by threshold: %s", {threshold: round(f1, 1) for threshold, f1 in means.items()})

@@ -14,23 +14,25 @@ import torch
 from scripts.recipes.characters import first_vectors, frequent_characters
 from scripts.recipes.extractor.labels import SCHEMA
 from scripts.recipes.running import start_from
-from zhrel.folder import VOCABULARY, read_config
+from zhrel.folder import VOCABULARY, locate, read_config
 from zhrel.joint.labels import Labels
 from zhrel.joint.network import SentenceNetwork, Sizes
 from zhrel.joint.pretrained import Pretrained
 from zhrel.joint.storage import Tokens, load_network, new_network
 from zhrel.records import Analysis
 from zhrel.schema import Schema
-from zhrel.training.joint.course import frequent_words
-
-_BUNDLED = "zhrel/pretrained/multihead"
+from zhrel.training.joint.student import frequent_words
 
 
-def _bundled_at(commit: str, work: Path) -> Path:
-    archive = subprocess.check_output(["git", "archive", commit, _BUNDLED], cwd=Path(__file__).parents[3])
+def bundled_at(config: Mapping[str, Any], work: Path) -> Path:
+    """The bundled model that the config starts from, as it was at its `start_commit`, or as it is."""
+    path = f"zhrel/pretrained/{config.get('start', 'multihead')}"
+    if not (commit := config.get("start_commit")):
+        return locate(config["start"])
+    archive = subprocess.check_output(["git", "archive", commit, path], cwd=Path(__file__).parents[3])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(work / "start", filter="data")
-    return work / "start" / _BUNDLED
+    return work / "start" / path
 
 
 def first_network(config: Mapping[str, Any], sample: Sequence[Analysis], work: Path) -> tuple[SentenceNetwork, Tokens]:
@@ -38,14 +40,14 @@ def first_network(config: Mapping[str, Any], sample: Sequence[Analysis], work: P
         frequent_characters(analysis.text for analysis in sample),
         frequent_words(sample, config["words"]),
     )
-    if not config.keys() & {"start_commit", "start_folder"}:
+    if not config.keys() & {"start_commit", "start"}:
         tokens = {"characters": characters, "words": words}
         network = new_network(SCHEMA, tokens, Sizes(**config["sizes"]))
         if "bert" in config:
             vectors = first_vectors(config["bert"], characters, network.sizes.character)
             start_from(network, {"encoder.characters.weight": vectors})
         return network, tokens
-    folder = Path(config["start_folder"]) if "start_folder" in config else _bundled_at(config["start_commit"], work)
+    folder = bundled_at(config, work)
     stored, known = read_config(folder), json.loads((folder / VOCABULARY).read_bytes())
     tokens = {
         "characters": list(dict.fromkeys(known["characters"] + characters)),

@@ -3,13 +3,14 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import permutations
 
 from scripts.recipes.extractor.lists import respectively, verb_start
 from zhrel.datasets.labelled import Fact, Labelled, moved
-from zhrel.records import OMITTED, Mention, Span
+from zhrel.records import OMITTED, Mention
+from zhrel.training.joint.variety import apart, edited, joined, shifted
 
 _CHINESE_NAME = re.compile("[一-鿿]{2,3}")
 _ENDINGS = ("大学", "学院", "中学", "出版社", "公司", "集团", "政府", "合伙)", *"网委局厅部会室所厂行院")
@@ -147,7 +148,7 @@ class Variants:
         if len(set(new.values())) < len(new):
             return row
         spans = [m.span for m in row.mentions if row.text[m.start : m.end] in new]
-        swapped = _edited(row, {span: new[row.text[span[0] : span[1]]] for span in _apart(spans)})
+        swapped = edited(row, {span: new[row.text[span[0] : span[1]]] for span in apart(spans)})
         return replace(swapped, references={span: new.get(name, name) for span, name in swapped.references.items()})
 
     def _without_name(self, row: Labelled, chance: random.Random) -> Labelled:
@@ -163,15 +164,15 @@ class Variants:
             return row
         joint = re.match("[, ]*是?|", row.text[end:])
         if chance.random() < 0.4 and joint and not row.text.startswith("的", end) and end + joint.end() < len(row.text):
-            return _edited(row, {(0, end + joint.end()): ""})
+            return edited(row, {(0, end + joint.end()): ""})
         words = [word for names, found in _DESCRIPTIONS.items() if relations & set(names) for word in found]
         if opening.type == "人物":
             words = [self._sexes.get(name) or chance.choice("他她")]
         if not words:
             return row
         word = chance.choice(words if chance.random() < 0.92 else ("前者", "后者"))
-        bare = _edited(row, {(0, 1): "", (opening.end, end): ""}) if opening.start else row
-        varied = _edited(bare, {(0, opening.end - opening.start): word})
+        bare = edited(row, {(0, 1): "", (opening.end, end): ""}) if opening.start else row
+        varied = edited(bare, {(0, opening.end - opening.start): word})
         return replace(varied, mentions=tuple(replace(m, refers=m.refers or m.start == 0) for m in varied.mentions))
 
 
@@ -206,7 +207,7 @@ def _as_both(row: Labelled, chance: random.Random) -> Labelled | None:
         once = all(row.text.count(row.name(m.span)) == 1 for m in (first, second))
         if joined and once and _names_everyone(row) and row.text[second.end : second.end + 1] not in "、(等和与及":
             word = chance.choice(("两人", "两人", "二人", "双方"))
-            varied = _edited(row, {first.span: word[0], (first.end, second.start): "", second.span: word[1]})
+            varied = edited(row, {first.span: word[0], (first.end, second.start): "", second.span: word[1]})
             marked = (replace(m, refers=m.refers or 0 <= m.start - first.start < 2) for m in varied.mentions)
             return replace(varied, mentions=tuple(marked))
     return None
@@ -221,40 +222,11 @@ def _is_a_clause(row: Labelled) -> bool:
     return len(row.text) < 34 and row.relations != frozenset() and _names_everyone(row)
 
 
-def _apart(spans: list[Span]) -> list[Span]:
-    return [a for a in spans if not any(a != b and a[0] < b[1] and b[0] < a[1] for b in spans)]
-
-
-def _shifted(row: Labelled, text: str, by: int) -> Labelled:
-    return moved(row, text, lambda span: span if span == OMITTED.span else (span[0] + by, span[1] + by))
-
-
 def _wrapped(row: Labelled, frame: str) -> Labelled:
-    return _shifted(row, frame.format(row.text), frame.index("{"))
+    return shifted(row, frame.format(row.text), frame.index("{"))
 
 
 def _joined(first: Labelled, second: Labelled, mark: str) -> Labelled:
     if re.search("[?如若假传]|要是|听说", first.text + second.text):
         return first
-    text = first.text + mark + second.text
-    later = _shifted(second, text, len(first.text + mark))
-    return replace(first, text=text, mentions=first.mentions + later.mentions, facts=first.facts + later.facts)
-
-
-def _edited(row: Labelled, edits: Mapping[Span, str]) -> Labelled:
-    """Replaces stretches that do not overlap. A mention that is deleted whole becomes the omitted subject."""
-    pieces, shifts, done = [], [], 0
-    for (start, end), new in sorted(edits.items()):
-        pieces += [row.text[done:start], new]
-        shifts.append((start, end, len(new) - end + start))
-        done = end
-
-    def move(span: Span) -> Span | None:
-        if span == OMITTED.span or any(a <= span[0] and span[1] <= b and by == a - b for a, b, by in shifts):
-            return OMITTED.span
-        if any(start < edge < end for start, end, _ in shifts for edge in span):
-            return None
-        first = span[0] + sum(by for _, end, by in shifts if end <= span[0])
-        return first, span[1] + sum(by for start, _, by in shifts if start < span[1])
-
-    return moved(row, "".join([*pieces, row.text[done:]]), move)
+    return joined(first, second, mark)

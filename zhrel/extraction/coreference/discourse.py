@@ -1,5 +1,6 @@
 """Follows one document sentence by sentence, and says which entity each mention means."""
 
+from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -45,6 +46,7 @@ class Discourse:
         self._last_meant: Entity | None = None
         self._opening_company: Entity | None = None
         self._number = 0
+        self._history: deque[tuple[Sentence, dict[Span, Meaning | None]]] = deque(maxlen=schema.reach + 1)
 
     def enter_block(self, block: Block) -> None:
         self._block = block
@@ -55,6 +57,7 @@ class Discourse:
         self._number += 1
         self._sentence, self._analysis = sentence, reading.analysis
         self._meanings: dict[Span, Meaning | None] = {}
+        self._history.appendleft((sentence, self._meanings))
         self._entities: dict[Span, Entity] = {}
         self._omitted: dict[Collection[str], Meaning | None] = {}
         self._candidates_before = self._candidates()
@@ -75,11 +78,15 @@ class Discourse:
         if subject and subject.named.type and subject is not self._topic and (sentence.heading or sentence.block.level):
             self._topic, self._last_meant = subject, None
 
-    def meaning(self, mention: Mention, types: Collection[str] = (), *, described: bool = False) -> Meaning | None:
+    def meaning(
+        self, mention: Mention, types: Collection[str] = (), back: int = 0, *, described: bool = False
+    ) -> Meaning | None:
         """None for a pronoun that means nothing named. `types` are those that an omitted subject may have.
 
         A bare 公司 that is `described`, as by its address, is the company that the paragraph or section is about.
         """
+        if back:
+            return self._history[back][1].get(mention.span, None if mention.refers else self.as_written(mention, back))
         if mention.start == mention.end:
             if types not in self._omitted:
                 self._omitted[types] = self._resolve_omitted(types)
@@ -116,13 +123,13 @@ class Discourse:
         entity, ground, source = self.outline.about(lambda entity: entity.key != besides and fitting(entity), labels)
         return self._supplied(entity, types, source), ground
 
-    def as_written(self, mention: Mention) -> Meaning:
-        name = self._sentence.written[mention.start : mention.end]
-        key = self._sentence.text[mention.start : mention.end]
-        return Meaning(self._argument(mention, name, mention.type), key, self._sentence.start)
+    def as_written(self, mention: Mention, back: int = 0) -> Meaning:
+        sentence = self._history[back][0]
+        name, key = sentence.written[mention.start : mention.end], sentence.text[mention.start : mention.end]
+        return Meaning(self._argument(mention, name, mention.type, back), key, sentence.start)
 
-    def _argument(self, mention: Mention, name: str, kind: str) -> Argument:
-        start, end = self._sentence.in_document(mention.start, mention.end)
+    def _argument(self, mention: Mention, name: str, kind: str, back: int = 0) -> Argument:
+        start, end = self._history[back][0].in_document(mention.start, mention.end)
         return Argument(name, kind, self._document.text[start:end], start, end)
 
     def _candidates(self) -> list[Entity]:

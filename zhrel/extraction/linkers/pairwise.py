@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, permutations
 
+from zhrel.joint.inputs import sentences_apart
 from zhrel.joint.reader import LEAST_SCORE
 from zhrel.models.base import RelationModel
 from zhrel.records import Link, Pair, Reading
@@ -37,6 +38,7 @@ class PairLinker:
                 for relation in self.schema.relations
                 if first.type in relation.subjects and second.type in relation.objects
                 if not relation.symmetric or first.start < second.start
+                if sentences_apart(reading.analysis.text, first, second) <= relation.reach
             ]
             if allowed and (first.end <= second.start or second.end <= first.start):
                 yield Pair(reading.analysis, first, second), allowed

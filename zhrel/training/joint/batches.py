@@ -11,7 +11,7 @@ from torch import Tensor
 from zhrel.datasets.labelled import Fact, Labelled
 from zhrel.joint.inputs import Vocabulary, chunked, mention_places
 from zhrel.joint.labels import Labels
-from zhrel.records import OMITTED, Analysis, Mention, Span
+from zhrel.records import BETWEEN_SENTENCES, OMITTED, Analysis, Mention, Span
 from zhrel.training.joint.guesses import SELDOM_MARKED, guesses
 
 IGNORED = -100
@@ -113,16 +113,18 @@ def _pairs(row: Labelled, mentions: Sequence[Mention], labels: Labels, chance: r
     in_a_fact = {name for names in stated for name in names}
     spans = [mention.span for mention in mentions]
     names = [row.name(span).lower() for span in spans]
-    marked = len(row.mentions)
+    lines = [row.text.count(BETWEEN_SENTENCES, 0, start) for start, _ in spans]
+    marked, reach = len(row.mentions), labels.reaches.max()
     bags: dict[object, int] = {}
     related: list[tuple[int, int]] = []
     unrelated: list[tuple[int, int]] = []
     for i, first in enumerate(spans):
         for j, second in enumerate(spans):
-            if i != j and (first[1] <= second[0] or second[1] <= first[0]):
+            near = not (i and j) or abs(lines[i] - lines[j]) <= reach
+            if near and i != j and (first[1] <= second[0] or second[1] <= first[0]):
                 (related if (names[i], names[j]) in stated or (first, second) in denied else unrelated).append((i, j))
     pairs: list[_Pair] = []
-    negatives = _NEGATIVE_PAIRS + 2 * len(row.facts)
+    negatives = _NEGATIVE_PAIRS * (1 + max(lines)) + 2 * len(row.facts)
     for i, j in sorted(related + chance.sample(unrelated, min(len(unrelated), negatives))):
         # A corpus of names says nothing of pronouns, and gives an omitted subject no fact that a name has.
         vague = any(mentions[end].refers and end > marked for end in (i, j)) and not row.placed

@@ -23,6 +23,17 @@ class Outputs:
     pointers: Tensor | None
 
 
+@dataclass(frozen=True)
+class Doubts:
+    """The weights of a stretch that is not marked and of a pair that is not related, against 1 for those that are."""
+
+    spans: float = 1.0
+    pairs: float = 1.0
+
+
+NO_DOUBTS = Doubts()
+
+
 def run(network: SentenceNetwork, batch: Batch) -> Outputs:
     return _run_heads(network, batch, *(x.float() for x in network.spans(batch.features, batch.lengths)))
 
@@ -56,20 +67,23 @@ def with_unknown_words(batch: Batch) -> Batch:
     return replace(batch, features=features)
 
 
-def label_loss(outputs: Outputs, batch: Batch) -> Tensor:
+def label_loss(outputs: Outputs, batch: Batch, doubts: Doubts) -> Tensor:
     marked = batch.types != IGNORED
     places = batch.places.unbind(1)
     gold = torch.zeros_like(outputs.spans).index_put_(places, marked.float())
     counted = (outputs.spans > _IMPOSSIBLE) & (batch.spans_known[:, None, None] | (gold > 0))
     counted = counted & torch.ones_like(counted).index_put_(places, ~batch.unsure)
-    total = binary_loss(outputs.spans, gold, counted.float(), reduction="sum")
+    total = binary_loss(outputs.spans, gold, counted * torch.where(gold > 0, 1.0, doubts.spans), reduction="sum")
     total += 0.5 * cross_entropy(outputs.kinds[:, :-1], batch.types, reduction="sum")
     total += 0.5 * binary_loss(outputs.kinds[:, -1], batch.refers.float(), marked.float(), reduction="sum")
 
     bags = batch.bags.unsqueeze(1).expand_as(outputs.pairs)
     best = outputs.pairs.scatter_reduce(0, bags, outputs.pairs, "amax").gather(0, bags)
     sizes = torch.zeros_like(outputs.pairs).scatter_add(0, bags, batch.targets.float()).gather(0, bags).clamp(min=1)
-    logits, weights = torch.where(batch.targets, best, outputs.pairs), torch.where(batch.targets, 1 / sizes, 1.0)
+    logits, weights = (
+        torch.where(batch.targets, best, outputs.pairs),
+        torch.where(batch.targets, 1 / sizes, doubts.pairs),
+    )
     total += 2 * binary_loss(logits, batch.targets.float(), weights * batch.known, reduction="sum")
     if outputs.pointers is not None:
         total += 0.5 * cross_entropy(outputs.pointers.flatten(0, 1), batch.pointers.flatten(), reduction="sum")

@@ -1,0 +1,1 @@
+"""Builds the weights that users' own extractors start from."""
