@@ -68,6 +68,12 @@ class Assembler:
         links = (
             reading.links if _is_prose(sentence, reading, mentions) else [one for one in reading.links if any(one.back)]
         )
+        # References are resolved whatever the threshold, so that it changes no later sentence.
+        links = [
+            link
+            for link in links
+            if link.phrases or link.subject.refers or link.object.refers or self._score(link, 1.0) >= threshold
+        ]
         found = [c for link in links for c in self._candidate(sentence, link) if c.score >= threshold]
         triples = (self._triple(sentence, candidate) for candidate in without_rivals(found))
         meanings = (self._discourse.meaning(mention) for mention in mentions)
@@ -114,8 +120,10 @@ class Assembler:
                 link.subject.refers or link.object.refers
             )
             if subject.key != obj.key or namesakes:
-                score = self._calibration.score(link.score * subject.sure * obj.sure, link.relation)
-                yield Candidate(link, relation.name, subject, obj, round(score, 3))
+                yield Candidate(link, relation.name, subject, obj, self._score(link, subject.sure * obj.sure))
+
+    def _score(self, link: Link, sure: float) -> float:
+        return round(self._calibration.score(link.score * sure, str(link.relation)), 3)
 
     def _open_end(self, sentence: Sentence, heart: Mention, phrase: Span) -> Meaning:
         meaning = self._discourse.meaning(heart) or self._discourse.as_written(heart)

@@ -100,14 +100,14 @@ def sentences_apart(text: str, first: Mention, second: Mention) -> int:
     return text.count(BETWEEN_SENTENCES, *sorted((first.start, second.start))) if first.end and second.end else 0
 
 
-def chunked(sentences: Ids) -> tuple[Ids, Ids]:
+def chunked(sentences: Ids, size: int = PAIRS_IN_CHUNK) -> tuple[Ids, Ids]:
     """Lays pairs out in chunks that each belong to one sentence, so that a chunk shares one copy of its states.
 
     Takes each pair's sentence, in order. Gives the [chunks, size] pair at each slot, and each pair's flat slot.
     """
     order = np.arange(len(sentences))
-    within = (order - np.searchsorted(sentences, sentences)) % PAIRS_IN_CHUNK
-    slots = ((within == 0).cumsum() - 1) * PAIRS_IN_CHUNK + within
-    layout = order[within == 0].repeat(PAIRS_IN_CHUNK)
+    within = (order - np.searchsorted(sentences, sentences)) % size
+    slots = ((within == 0).cumsum() - 1) * size + within
+    layout = order[within == 0].repeat(size)
     layout[slots] = order
-    return layout.reshape(-1, PAIRS_IN_CHUNK), slots
+    return layout.reshape(-1, size), slots

@@ -53,8 +53,19 @@ class _Encoded:
     distances: Ids
 
 
+@dataclass(frozen=True, slots=True)
+class Pruning:
+    """The pairs that are not scored. A model that has seen few texts is unsure of many spans."""
+
+    least_sure: float = 0.0
+    """Of the geometric mean of a pair's two mentions, which its score cannot pass. No link under a third of it is given."""
+    omitted: bool = True
+    """Whether a sentence may leave an end out."""
+
+
 class SentenceReader:
     language = "zh"
+    pruning = Pruning()
 
     def __init__(self, schema: Schema, vocabulary: Vocabulary, stages: Stages, left_out: Collection[str] = ()) -> None:
         """`left_out` names relations that the network has outputs for, but that are never given."""
@@ -76,7 +87,9 @@ class SentenceReader:
 
                 stages = TorchStages(load_network(folder, config, tokens), device)
             schema = Schema.from_dict(config["schema"])
-            return cls(schema, Vocabulary(**tokens), stages, config.get("left_out", ()))
+            reader = cls(schema, Vocabulary(**tokens), stages, config.get("left_out", ()))
+            reader.pruning = Pruning(**config.get("pruning", {}))
+            return reader
 
     @property
     def labels(self) -> Sequence[str]:
@@ -158,18 +171,18 @@ class SentenceReader:
             )
             apart = abs(lines[subjects] - lines[objects]) * (firsts[subjects] * firsts[objects] > 0)
             allowed &= apart[:, None] <= labels.reaches
-        kept = allowed.any(1)
+        sure = np.array([m.score * (self.pruning.omitted or m is not OMITTED) for m in mentions], np.float32)
+        kept = allowed.any(1) & (sure[subjects] * sure[objects] > self.pruning.least_sure**2)
         subjects, objects, allowed = subjects[kept], objects[kept], allowed[kept]
         if not len(subjects):
             return
         logits, vectors = self._score_pairs(encoded, subjects, objects)
         # A symmetric relation allows the same types at both ends, so wherever it is allowed, the mirror is here.
         mirrors = np.searchsorted(subjects * len(mentions) + objects, objects * len(mentions) + subjects)
-        sure = np.array([mention.score for mention in mentions], np.float32)
         scores = _sigmoid(self._both_ways(logits, mirrors.clip(max=len(subjects) - 1))) * allowed
         scores *= np.sqrt(sure[subjects] * sure[objects])[:, None]
         scores[np.ix_(subjects > objects, labels.symmetric)] = 0
-        pairs, relations = (scores >= LEAST_SCORE).nonzero()
+        pairs, relations = (scores >= max(LEAST_SCORE, self.pruning.least_sure / 3)).nonzero()
         subjects, objects = subjects[pairs], objects[pairs]
         qualifiers = self._qualifiers(encoded, subjects, objects, relations, logits[pairs], vectors[pairs])
 
@@ -192,14 +205,15 @@ class SentenceReader:
 
     def _score_pairs(self, encoded: _Encoded, subjects: Ids, objects: Ids, *, attention: bool = False) -> list[Array]:
         """Each pair's logits and vector, and on request the heads' weights, which are large in a list of names."""
-        layout, slots = chunked(encoded.places[subjects, 0])
+        size = PAIRS_IN_CHUNK * (2 if self.schema.reach else 1)
+        layout, slots = chunked(encoded.places[subjects, 0], size)
         shared = encoded.memory, encoded.words, encoded.places, encoded.as_subject, encoded.as_object, encoded.distances
         step = max(1, _POSITIONS_IN_A_CALL // encoded.words.shape[1])
         parts = []
         for some in (layout[i : i + step] for i in range(0, len(layout), step)):
             logits, vectors, weights = self._stages.run("pairs", *shared, subjects[some], objects[some])
             parts.append((logits, vectors, weights.swapaxes(1, 2)) if attention else (logits, vectors))
-        return [np.concatenate(outputs)[np.divmod(slots, PAIRS_IN_CHUNK)] for outputs in zip(*parts, strict=True)]
+        return [np.concatenate(outputs)[np.divmod(slots, size)] for outputs in zip(*parts, strict=True)]
 
     def _qualifiers(
         self, encoded: _Encoded, subjects: Ids, objects: Ids, relations: Ids, logits: Array, vectors: Array

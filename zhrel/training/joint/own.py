@@ -3,12 +3,13 @@
 import random
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from zhrel.datasets.labelled import Labelled, sentences_of
 from zhrel.display import say
 from zhrel.folder import DEFAULT_MODEL, RESOLVER, update_config
+from zhrel.joint.reader import Pruning
 from zhrel.joint.storage import save_network
 from zhrel.runtime.export import export_stages
 from zhrel.training.joint.scoring import Judged, Scoring, fit_scoring, judge_raw
@@ -18,6 +19,7 @@ from zhrel.training.loop import Watcher
 from zhrel.training.outcome import Learned
 
 FOLDS = 3
+_MOST_PRUNED = 0.45
 _CHARACTERS_IN_FOLDS = 26_000
 """Once the folds have trained on this many, enough texts have been judged."""
 
@@ -87,6 +89,8 @@ class OwnExtractor:
         shutil.copyfile(DEFAULT_MODEL / RESOLVER, folder / RESOLVER)
         if exported := not network.encoder.pretrained:
             export_stages(network, network.examples(), folder)
-        update_config(folder, exported=exported, threshold=scoring.threshold)
+        omitted = any(end[0] == end[1] >= 0 for row in self.texts for f in row.facts for end in (f.subject, f.object))
+        pruning = Pruning(round(min(0.98 * scoring.raw_threshold, _MOST_PRUNED), 3), omitted)
+        update_config(folder, exported=exported, threshold=scoring.threshold, pruning=asdict(pruning))
         if scoring.calibration:
             update_config(folder, calibration=[scoring.calibration.slope, scoring.calibration.intercept])

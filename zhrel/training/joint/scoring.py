@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from zhrel.datasets.labelled import Labelled
@@ -29,10 +29,13 @@ class Scoring:
     threshold: float = 0.5
     calibration: Calibration | None = None
 
-    def scores(self, judged: Judged) -> Scores:
+    @property
+    def raw_threshold(self) -> float:
         calibration = self.calibration or Calibration()
-        raw = (one.score for row in judged for outcome in row for one in outcome.found)
-        return triple_scores(judged, min((s for s in raw if calibration.score(s, "") >= self.threshold), default=2))
+        return float(expit((logit(self.threshold) - calibration.intercept) / calibration.slope))
+
+    def scores(self, judged: Judged) -> Scores:
+        return triple_scores(judged, self.raw_threshold)
 
 
 def judge_raw(pipeline: Pipeline, rows: Sequence[Labelled]) -> Judged:
