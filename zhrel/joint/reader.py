@@ -58,7 +58,7 @@ class Pruning:
     """The pairs that are not scored. A model that has seen few texts is unsure of many spans."""
 
     least_sure: float = 0.0
-    """Of the geometric mean of a pair's two mentions, which its score cannot pass. No link under a third of it is given."""
+    """Of the geometric mean of two mentions' scores, which caps their pair's. A link needs a third of it."""
     omitted: bool = True
     """Whether a sentence may leave an end out."""
 
