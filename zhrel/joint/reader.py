@@ -61,6 +61,8 @@ class Pruning:
     """Of the geometric mean of two mentions' scores, which caps their pair's. A link needs a third of it."""
     omitted: bool = True
     """Whether a sentence may leave an end out."""
+    farthest: int | None = None
+    """How many characters may part the starts of two mentions, where it reads windows."""
 
 
 class SentenceReader:
@@ -169,8 +171,10 @@ class SentenceReader:
             lines = np.array(
                 [analyses[r].text.count(BETWEEN_SENTENCES, 0, at) for r, at in zip(rows, firsts, strict=True)]
             )
-            apart = abs(lines[subjects] - lines[objects]) * (firsts[subjects] * firsts[objects] > 0)
-            allowed &= apart[:, None] <= labels.reaches
+            written = firsts[subjects] * firsts[objects] > 0
+            allowed &= (abs(lines[subjects] - lines[objects]) * written)[:, None] <= labels.reaches
+            if self.pruning.farthest:
+                allowed[written & (abs(firsts[subjects] - firsts[objects]) > self.pruning.farthest)] = False
         sure = np.array([m.score * (self.pruning.omitted or m is not OMITTED) for m in mentions], np.float32)
         kept = allowed.any(1) & (sure[subjects] * sure[objects] > self.pruning.least_sure**2)
         subjects, objects, allowed = subjects[kept], objects[kept], allowed[kept]
@@ -205,7 +209,7 @@ class SentenceReader:
 
     def _score_pairs(self, encoded: _Encoded, subjects: Ids, objects: Ids, *, attention: bool = False) -> list[Array]:
         """Each pair's logits and vector, and on request the heads' weights, which are large in a list of names."""
-        size = PAIRS_IN_CHUNK * (2 if self.schema.reach else 1)
+        size = PAIRS_IN_CHUNK * (3 if self.schema.reach else 1)
         layout, slots = chunked(encoded.places[subjects, 0], size)
         shared = encoded.memory, encoded.words, encoded.places, encoded.as_subject, encoded.as_object, encoded.distances
         step = max(1, _POSITIONS_IN_A_CALL // encoded.words.shape[1])

@@ -20,6 +20,7 @@ from zhrel.training.outcome import Learned
 
 FOLDS = 3
 _MOST_PRUNED = 0.45
+_LEAST_FARTHEST = 60
 _CHARACTERS_IN_FOLDS = 26_000
 """Once the folds have trained on this many, enough texts have been judged."""
 
@@ -90,7 +91,9 @@ class OwnExtractor:
         if exported := not network.encoder.pretrained:
             export_stages(network, network.examples(), folder)
         omitted = any(end[0] == end[1] >= 0 for row in self.texts for f in row.facts for end in (f.subject, f.object))
-        pruning = Pruning(round(min(0.98 * scoring.raw_threshold, _MOST_PRUNED), 3), omitted)
+        gaps = (abs(fact.subject[0] - fact.object[0]) for row in self.texts for fact in row.facts)
+        farthest = max(_LEAST_FARTHEST, 3 * max(gaps) // 2)
+        pruning = Pruning(round(min(0.98 * scoring.raw_threshold, _MOST_PRUNED), 3), omitted, farthest)
         update_config(folder, exported=exported, threshold=scoring.threshold, pruning=asdict(pruning))
         if scoring.calibration:
             update_config(folder, calibration=[scoring.calibration.slope, scoring.calibration.intercept])
