@@ -12,14 +12,17 @@ from zhrel.features import fit_words
 from zhrel.models.task import Example, Task
 from zhrel.models.word_vectors import WordVectors
 
+from .wordnet import with_hypernyms
+
 CACHE = Path(__file__).resolve().parents[2] / ".cache" / "experiments"
 FILES = {
     "semeval": ("TRAIN_FILE.TXT", None, "TEST_FILE_FULL.TXT"),
     "semeval-lg": ("TRAIN_FILE.TXT", None, "TEST_FILE_FULL.TXT"),
+    "semeval-wordnet": ("TRAIN_FILE.TXT", None, "TEST_FILE_FULL.TXT"),
     "finre": ("train.txt", "valid.txt", "test.txt"),
     "sanwen": ("train.txt", "valid.txt", "test.txt"),
 }
-"""`semeval-lg` is SemEval as spaCy's large pipeline parses it."""
+"""`semeval-lg` is SemEval as spaCy's large pipeline parses it, and `semeval-wordnet` has wider word vectors."""
 VECTORS = {"en": "en_core_web_lg", "zh": "zh_core_web_md"}
 
 
@@ -47,9 +50,9 @@ def prepare(corpus: str, corpora: Path | None) -> None:
     from zhrel.training.vectors import load_vectors
 
     train_file, dev_file, test_file = FILES[corpus]
-    folder, _, large = corpus.partition("-")
+    folder, _, variant = corpus.partition("-")
     train_rows, test_rows = (read_corpus(corpora / folder / name) for name in (train_file, test_file))
-    analyser = EnglishAnalyser(VECTORS["en"]) if large else analyser_for(train_rows.language)
+    analyser = EnglishAnalyser(VECTORS["en"]) if variant == "lg" else analyser_for(train_rows.language)
     train, test = (pair_examples(rows, analyser) for rows in (train_rows, test_rows))
     if dev_file:
         dev = pair_examples(read_corpus(corpora / corpus / dev_file), analyser)
@@ -57,6 +60,8 @@ def prepare(corpus: str, corpora: Path | None) -> None:
         train, dev = split_dev(train)
     words = {word for example in (*train, *dev, *test) for word in fit_words(example.pair).words}
     vectors = load_vectors(VECTORS[train_rows.language]).cut(words)
+    if variant == "wordnet":
+        vectors = with_hypernyms(vectors, words, {word for example in train for word in fit_words(example.pair).words})
     data = Data(pair_task(train_rows), train, dev, test, [row.id for row in test_rows.rows], vectors)
     CACHE.mkdir(parents=True, exist_ok=True)
     draft = cached(corpus).with_suffix(".draft")

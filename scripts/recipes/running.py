@@ -30,11 +30,13 @@ class Run:
         parser.add_argument("out", type=Path, help="a new folder")
         parser.add_argument("--work", type=Path, help=f"for checkpoints; by default under {WORK}")
         parser.add_argument("--device", default="cpu")
+        parser.add_argument("--workers", type=int, default=1, help="processes that make an extractor's batches")
         options = parser.parse_args()
         self._config_file: Path = options.config
         self.config: dict[str, Any] = tomllib.loads(options.config.read_text("utf-8"))
         self.corpora: Path = options.corpora
         self.device: str = options.device
+        self.workers: int = options.workers
         self._out: Path = options.out
         self.work: Path = options.work or WORK / self._out.name
         self.folder = self.work / "model"
@@ -48,6 +50,7 @@ class Run:
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
         torch.set_num_threads(1)  # Sums come out differently on more.
         torch.set_flush_denormal(True)
+        torch.backends.cuda.matmul.allow_tf32 = True
         torch.manual_seed(self.config["seed"])
         gc.disable()  # Millions of small tuples, none in a cycle.
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
 from zhrel.errors import ModelError
 from zhrel.runtime.characters import PAD
 
 FOLDER_VARIABLE = "ZHREL_ENCODER"
 _FILES = ("config.json", "vocab.txt", "model.safetensors")
+_DROPOUT = 0.1
 _STAND_INS = {" ": "[unused1]", "\n": "。", "“": "「", "”": "」", "‘": "『", "’": "』", "—": "-", "…": "⋯"}
 """For marks that matter here and that BERT's vocabulary lacks."""
 
@@ -24,6 +26,8 @@ class Pretrained:
     layers: int
     tuned: int = 0
     """How many of the top layers are trained."""
+    rank: int = 32
+    """Of the change that training makes to each of their matrices."""
 
     def folder(self) -> Path:
         """The one that the user names, or the hub's cache. Once that has the files, no connection is opened."""
@@ -46,6 +50,18 @@ class Pretrained:
         return Path(path).parent
 
 
+class LowRankChange(nn.Module):
+    """Hu et al.'s LoRA, which keeps what was trained to a few megabytes."""
+
+    def __init__(self, layer: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.down = nn.Parameter(torch.empty(rank, layer.in_features).uniform_(-1, 1) * layer.in_features**-0.5)
+        self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
+
+    def forward(self, weight: Tensor) -> Tensor:
+        return torch.addmm(weight, self.up, self.down)
+
+
 class PretrainedLayers(nn.Module):
     pieces: Tensor
     """BERT's id for each of our characters."""
@@ -62,11 +78,13 @@ class PretrainedLayers(nn.Module):
             folder,
             num_hidden_layers=source.layers,
             add_pooling_layer=False,
-            hidden_dropout_prob=0.0,
+            hidden_dropout_prob=_DROPOUT * bool(source.tuned),
             attention_probs_dropout_prob=0.0,
             dtype=torch.float32,
         ).requires_grad_(False)
-        self.bert.encoder.layer[source.layers - source.tuned :].requires_grad_(True)
+        for layer in list(self.bert.encoder.layer[source.layers - source.tuned :].modules()):
+            if isinstance(layer, nn.Linear):
+                parametrize.register_parametrization(layer, "weight", LowRankChange(layer, source.rank))
         self.width: int = self.bert.config.hidden_size
         known = {piece: index for index, piece in enumerate((folder / "vocab.txt").read_text("utf-8").split("\n"))}
         pieces = [known.get(_STAND_INS.get(c, c), known.get(c.lower(), known["[UNK]"])) for c in characters]

@@ -25,7 +25,7 @@ PRONOUN = re.compile(
     r"((?<!其)[他她它](?!们)|(?<![尤极与])其(?![他它中实余次后间])|[该本此](?:公司|[片剧书曲歌校县市作]))"
 )
 """These always refer. The network finds others, but users' labels cannot teach it which mentions do."""
-_LEAST_MENTION_LOGIT = -2.0
+LEAST_MENTION_LOGIT = -2.0
 _LEAST_TYPE = 0.2
 _MOST_MENTIONS = 160
 _LONGEST_QUALIFIER = 40
@@ -164,7 +164,7 @@ class SentenceReader:
     ) -> Iterator[tuple[int, Link]]:
         labels = self._labels
         may_lead, may_follow = types @ labels.subjects > 0, types @ labels.objects > 0  # [mentions, relations]
-        subjects, objects = _disjoint_pairs(encoded.places)
+        subjects, objects = disjoint_pairs(encoded.places)
         allowed = may_lead[subjects] & may_follow[objects] & self._given
         if labels.reaches.any():
             rows, firsts, _ = encoded.places.T
@@ -246,7 +246,7 @@ class SentenceReader:
 def _candidates(analyses: Sequence[Analysis], logits: Array) -> list[list[Mention]]:
     """For each sentence, the slot of an omitted subject and then the likely spans, in order."""
     found: list[list[Mention]] = [[] for _ in analyses]
-    places = np.unravel_index(np.flatnonzero(logits > _LEAST_MENTION_LOGIT), logits.shape)
+    places = np.unravel_index(np.flatnonzero(logits > LEAST_MENTION_LOGIT), logits.shape)
     for row, first, last, score in zip(
         *(axis.tolist() for axis in places), _sigmoid(logits[places]).tolist(), strict=True
     ):
@@ -268,7 +268,7 @@ def _breaks(mention: Mention, term: Mention) -> bool:
     return mention.span == term.span or term.start < mention.start < term.end or term.start < mention.end < term.end
 
 
-def _disjoint_pairs(places: Ids) -> tuple[Ids, Ids]:
+def disjoint_pairs(places: Ids) -> tuple[Ids, Ids]:
     """Every ordered pair of mentions that share a sentence and no character, sorted."""
     rows, firsts, lasts = places.T
     before = (rows[:, None] == rows) & (lasts[:, None] < firsts)

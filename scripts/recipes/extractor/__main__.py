@@ -1,61 +1,67 @@
-"""Builds a relation model like the bundled one. Run it again after an interruption, and it resumes."""
+"""Builds a relation model like the bundled ones. Run it again after an interruption, and it resumes."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
+from scripts.recipes.extractor.feed import Feed
 from scripts.recipes.extractor.finishing import finish
 from scripts.recipes.extractor.labels import SCHEMA
 from scripts.recipes.extractor.mixture import mixture, sources
-from scripts.recipes.extractor.start import first_network, with_encoder
-from scripts.recipes.extractor.variants import Variants
+from scripts.recipes.extractor.start import first_network
+from scripts.recipes.extractor.teaching import Teaching
 from scripts.recipes.running import Run, optimiser
 from zhrel.analysis.analyser import Analyser
-from zhrel.datasets.labelled import Labelled
-from zhrel.folder import update_config
+from zhrel.folder import locate, update_config
 from zhrel.joint.storage import save_network
+from zhrel.records import Analysis
 from zhrel.runtime.export import export_stages
-from zhrel.text.sentences import MAX_SENTENCE
-from zhrel.training.joint.batches import Batch
 from zhrel.training.joint.student import Student
 from zhrel.training.loop import Course
 
-_SAMPLE = 24_000
+
+class _Remembering(Analyser):
+    """For the dev texts, which every epoch reads."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: dict[str, Analysis] = {}
+
+    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
+        new = [text for text in texts if text not in self._seen]
+        self._seen.update(zip(new, super().analyse(new), strict=True))
+        return [self._seen[text] for text in texts]
 
 
-def _train(
-    run: Run, student: Student, stage: Mapping[str, Any], mixed: list[Labelled], dev: Sequence[Labelled]
-) -> None:
-    variants = cache(lambda: Variants(mixed))
+def _stage(run: Run, number: int, stage: Mapping[str, Any], student: Student | None) -> Student:
+    seed = f"{run.config['seed']} {number}"
+    mixed, dev = mixture(run, stage, random.Random(seed))
+    if not student:
+        network, tokens = first_network(run.config, (sentence.text for sentence in mixed), run.work)
+        student = Student(network, SCHEMA, tokens, _Remembering(), run.device)
+    loss = Teaching(locate(stage["teacher"]), student, run.device).loss if "teacher" in stage else student.loss
+    batches = partial(Feed(student.tokens, stage, mixed, seed).batches, run.workers, run.device)
+    course = Course(student.network, optimiser(student.network, stage), batches, loss, partial(student.f1, dev))
+    run.train(course, ((row.text, row.mentions, row.facts) for row in {id(row): row for row in mixed}.values()))
+    return student
 
-    def batches(epoch: int, chance: random.Random) -> list[Callable[[], Batch]]:
-        varied = [variants().vary(sentence, chance) for sentence in mixed[epoch :: stage["epochs"]]]
-        varied += (variants().parallel_lists(None, chance) for _ in range(stage.get("lists", 0) // stage["epochs"]))
-        sentences = [sentence for sentence in varied if sentence.text.strip() and len(sentence.text) <= MAX_SENTENCE]
-        analyses = student.analyser.analyse([sentence.text for sentence in sentences])
-        return student.batches(sentences, analyses, stage["batch"], chance)
 
-    course = Course(student.network, optimiser(student.network, stage), batches, student.loss, lambda: student.f1(dev))
-    run.train(course, ((sentence.text, sentence.mentions, sentence.facts) for sentence in mixed))
+def train(run: Run) -> None:
+    student = None
+    for number, stage in enumerate(run.config["stages"]):
+        student = _stage(run, number, stage, student)
+    assert student
+    save_network(student.network, SCHEMA, student.tokens, run.folder)
+    if exported := not student.network.encoder.pretrained:
+        export_stages(student.network, student.network.cpu().examples(), run.folder)
+    update_config(run.folder, exported=exported, analyser="bundled")
 
 
 def main() -> None:
-    run, analyser = Run(__doc__), Analyser()
-    for number, stage in enumerate(run.config["stages"]):
-        mixed, dev = mixture(run, stage, random.Random(f"{run.config['seed']} {number}"))
-        if not number:
-            sample = analyser.analyse(list(dict.fromkeys(sentence.text for sentence in mixed))[:_SAMPLE])
-            network, tokens = first_network(run.config, sample, run.work)
-        if "encoder" in stage:
-            network = with_encoder(network, tokens, stage["encoder"])
-        _train(run, Student(network, SCHEMA, tokens, analyser, run.device), stage, mixed, dev)
-    save_network(network, SCHEMA, tokens, run.folder)
-    if exported := not network.encoder.pretrained:
-        export_stages(network, network.cpu().examples(), run.folder)
-    update_config(run.folder, exported=exported, analyser="bundled")
-    first_rows = stage.get("first_rows", {})
-    finish(run.folder, run.corpora, {name: first_rows.get(name) for name in stage["passes"]})
+    train(run := Run(__doc__))
+    stage = run.config["stages"][-1]
+    finish(run.folder, run.corpora, {name: stage.get("first_rows", {}).get(name) for name in stage["passes"]})
     run.finish(sources(run.corpora))
 
 

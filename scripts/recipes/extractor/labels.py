@@ -86,7 +86,7 @@ def _in_one_sentence(row: Labelled, plain: str, fact: Fact, starts: Sequence[int
     return replace(fact, subject=placed(fact.subject, fact.names[0][0]), object=placed(fact.object, fact.names[1][0]))
 
 
-def _texts(path: Path) -> dict[str, str]:
+def read_texts(path: Path) -> dict[str, str]:
     lines = [(number, line) for number, line in enumerate(path.read_text("utf-8").split("\n")) if line.strip()]
     if path.suffix == ".txt":
         # FinRE writes every number as <N>, which no user does.
@@ -95,16 +95,21 @@ def _texts(path: Path) -> dict[str, str]:
     return {str(record.get("id", number)): record["text"] for number, record in records}
 
 
+def is_held_out(name: str, id: str, text: str) -> bool:
+    source = FILES[Path(name).name]
+    document = re.findall(source["by"], id)[0] if "by" in source else text
+    return zlib.crc32(document.encode()) % 10 < int(source["held_out"])
+
+
 def read_labels(corpora: Path, name: str, most: int | None = None) -> tuple[list[Labelled], list[Labelled]]:
     """The training rows and the held-out ones of a file, or of its first `most` lines."""
     source = FILES[Path(name).name]
-    texts = _texts(corpora / source["texts"]) if "texts" in source else {}
+    texts = read_texts(corpora / source["texts"]) if "texts" in source else {}
     early = frozenset(SCHEMA.by_name) - set(_SOURCES["later_relations"])
     sides: tuple[list[Labelled], list[Labelled]] = [], []
     for record in map(json.loads, (LABELS / f"{name}.jsonl").read_bytes().splitlines()[:most]):
         text = record.get("text") or texts[str(record["id"])]
         text = "".join(text[start:end] for start, end in record.get("passage", [(0, len(text))]))
-        document = re.findall(source["by"], record["id"])[0] if "by" in source else text
         row = replace(_labelled(text, record), relations=early if source.get("early") else None)
-        sides[zlib.crc32(document.encode()) % 10 < source["held_out"]].append(row)
+        sides[is_held_out(name, record.get("id", ""), text)].append(row)
     return sides

@@ -2,38 +2,47 @@
 
 import logging
 import random
+from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from scripts.recipes.extractor.labels import FILES, LABELS, read_labels
 from scripts.recipes.extractor.rows import DUIE, DUIE_DEV, prose_sentences, read_duie
+from scripts.recipes.extractor.unlabelled import read_unlabelled
 from scripts.recipes.running import Run
 from zhrel.datasets.labelled import Labelled
+from zhrel.datasets.layouts import read_corpus
 
-_DEV_TEXTS = 6
-"""From each file, for the learning curve."""
+_DEV_CHARACTERS = 15_000
+"""From each source, for the learning curve."""
 
 
 @cache
 def _source(corpora: Path, name: str, most: int | None) -> tuple[list[Labelled], list[Labelled]]:
     """Sentences to train on, and texts that are held out."""
     if name == "duie":
-        return read_duie(corpora, most), []
+        return read_duie(corpora, most), [row.content for row in read_corpus(corpora / DUIE_DEV[1]).whole_rows()][:most]
     train, held = read_labels(corpora, name, most)
-    return [sentence for row in train for sentence in prose_sentences(row)], held
+    return [sentence for row in train for sentence in prose_sentences(row)], [] if FILES[name].get("early") else held
 
 
 def mixture(run: Run, stage: Mapping[str, Any], chance: random.Random) -> tuple[list[Labelled], list[Labelled]]:
-    """Each source's sentences, `passes` times over. Those that state nothing come less often."""
-    mixed, dev = [], []
+    """Each source's sentences, `scale` times its `passes` over. Those that state nothing come less often."""
+    mixed: list[Labelled] = []
+    dev: list[Labelled] = []
+    scale, first_rows = stage.get("scale", 1), stage.get("first_rows", {})
     for name, passes in stage["passes"].items():
-        sentences, held = _source(run.corpora, name, stage.get("first_rows", {}).get(name))
-        dev += held[:_DEV_TEXTS]
+        sentences, held = _source(run.corpora, name, first_rows.get(name))
+        dev += held[: bisect_right(list(accumulate(len(row.text) for row in held)), _DEV_CHARACTERS)]
         for sentence in sentences:
-            times = passes * (1 if sentence.facts else stage["silent"][min(len(sentence.mentions), 2)])
+            times = scale * passes * (1 if sentence.facts else stage["silent"][min(len(sentence.mentions), 2)])
             mixed += [sentence] * int(times + chance.random())
+    for name, passes in stage.get("unlabelled", {}).items():
+        for sentence in read_unlabelled(run.corpora, name, first_rows.get(name)):
+            mixed += [sentence] * int(scale * passes + chance.random())
     chance.shuffle(mixed)
     logging.info("%d sentences, %d characters", len(mixed), sum(len(sentence.text) for sentence in mixed))
     return mixed, dev

@@ -4,7 +4,7 @@ import io
 import json
 import subprocess
 import tarfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,16 @@ import torch
 from scripts.recipes.characters import first_vectors, frequent_characters
 from scripts.recipes.extractor.labels import SCHEMA
 from scripts.recipes.running import start_from
+from zhrel.analysis.analyser import Analyser
 from zhrel.folder import VOCABULARY, locate, read_config
 from zhrel.joint.labels import Labels
 from zhrel.joint.network import SentenceNetwork, Sizes
 from zhrel.joint.pretrained import Pretrained
 from zhrel.joint.storage import Tokens, load_network, new_network
-from zhrel.records import Analysis
 from zhrel.schema import Schema
 from zhrel.training.joint.student import frequent_words
+
+_SAMPLE = 24_000
 
 
 def bundled_at(config: Mapping[str, Any], work: Path) -> Path:
@@ -35,37 +37,33 @@ def bundled_at(config: Mapping[str, Any], work: Path) -> Path:
     return work / "start" / path
 
 
-def first_network(config: Mapping[str, Any], sample: Sequence[Analysis], work: Path) -> tuple[SentenceNetwork, Tokens]:
-    characters, words = (
-        frequent_characters(analysis.text for analysis in sample),
-        frequent_words(sample, config["words"]),
-    )
+def _tokens(config: Mapping[str, Any], texts: Iterable[str], known: Tokens) -> Tokens:
+    """Those known, and with `words` in the config the frequent ones of the texts."""
+    if "words" not in config:
+        return known
+    sample = Analyser().analyse(list(dict.fromkeys(texts))[:_SAMPLE])
+    characters = frequent_characters(analysis.text for analysis in sample)
+    found = {"characters": characters, "words": frequent_words(sample, config["words"])}
+    return {kind: list(dict.fromkeys([*known.get(kind, ()), *new])) for kind, new in found.items()}
+
+
+def first_network(config: Mapping[str, Any], texts: Iterable[str], work: Path) -> tuple[SentenceNetwork, Tokens]:
+    source = Pretrained(**config["encoder"]) if "encoder" in config else None
     if not config.keys() & {"start_commit", "start"}:
-        tokens = {"characters": characters, "words": words}
-        network = new_network(SCHEMA, tokens, Sizes(**config["sizes"]))
+        known = json.loads((locate(config["vocabulary"]) / VOCABULARY).read_bytes()) if "vocabulary" in config else {}
+        tokens = _tokens(config, texts, known)
+        network = new_network(SCHEMA, tokens, Sizes(**config["sizes"]), source)
         if "bert" in config:
-            vectors = first_vectors(config["bert"], characters, network.sizes.character)
+            vectors = first_vectors(config["bert"], tokens["characters"], network.sizes.character)
             start_from(network, {"encoder.characters.weight": vectors})
         return network, tokens
     folder = bundled_at(config, work)
     stored, known = read_config(folder), json.loads((folder / VOCABULARY).read_bytes())
-    tokens = {
-        "characters": list(dict.fromkeys(known["characters"] + characters)),
-        "words": list(dict.fromkeys(known["words"] + words)),
-    }
-    earlier = load_network(folder, stored, known)
-    network = new_network(SCHEMA, tokens, replace(earlier.sizes, **config["sizes"]))
+    earlier, tokens = load_network(folder, stored, known), _tokens(config, texts, known)
+    network = new_network(SCHEMA, tokens, replace(earlier.sizes, **config["sizes"]), source)
     start_from(network, {k: v for k, v in earlier.state_dict().items() if not k.startswith(("output.", "pointers."))})
     _carry_outputs(earlier, Labels(Schema.from_dict(stored["schema"])), network, Labels(SCHEMA))
     return network, tokens
-
-
-def with_encoder(network: SentenceNetwork, tokens: Tokens, encoder: Mapping[str, Any]) -> SentenceNetwork:
-    """It answers as before, until it learns what the pretrained layers are good for."""
-    torch.manual_seed(0)  # A resumed run has drawn other numbers by now.
-    wider = new_network(SCHEMA, tokens, network.sizes, Pretrained(**encoder))
-    start_from(wider, network.state_dict())
-    return wider
 
 
 @torch.no_grad()

@@ -35,12 +35,12 @@ NO_DOUBTS = Doubts()
 
 
 def run(network: SentenceNetwork, batch: Batch) -> Outputs:
-    return _run_heads(network, batch, *(x.float() for x in network.spans(batch.features, batch.lengths)))
+    return run_heads(network, batch, *(x.float() for x in network.spans(batch.features, batch.lengths)))
 
 
 # A CPU compiles a bf16 kernel for every new shape, and no two batches have as many mentions and pairs.
 @torch.autocast("cpu", enabled=False)
-def _run_heads(network: SentenceNetwork, batch: Batch, states: Tensor, memory: Tensor, spans: Tensor) -> Outputs:
+def run_heads(network: SentenceNetwork, batch: Batch, states: Tensor, memory: Tensor, spans: Tensor) -> Outputs:
     kinds, as_subject, as_object, distances = network.mentions(states, batch.words, batch.places)
     if not len(batch.slots):
         return Outputs(spans, kinds, batch.targets.float(), None)
