@@ -11,12 +11,13 @@ import toy
 
 from zhrel.datasets.labelled import Fact, Labelled, schema_of
 from zhrel.errors import ModelError
+from zhrel.folder import read_config
 from zhrel.joint.network import Sizes
 from zhrel.joint.pretrained import FOLDER_VARIABLE, Pretrained
 from zhrel.joint.reader import SentenceReader
-from zhrel.joint.storage import new_network, save_network
+from zhrel.joint.storage import load_network, new_network, save_network
 from zhrel.records import Mention
-from zhrel.runtime.characters import SPECIAL_TOKENS
+from zhrel.runtime.characters import SPECIAL_TOKENS, Characters
 from zhrel.training import loop
 from zhrel.training.joint.student import Student
 
@@ -91,7 +92,20 @@ def test_every_weight_gets_a_gradient(bert):
     (batch,) = student.batches(rows[:20], [e.pair.analysis for e in TRAIN[:20]], 1000, random.Random(0))
     student.loss(batch).backward()
     idle = [name for name, weight in network.named_parameters() if weight.grad is None or not weight.grad.any()]
-    assert idle and all(".bert.embeddings." in name or ".layer.0." in name for name in idle)
+    assert idle == [name for name, _ in network.named_parameters() if ".bert." in name and ".weight.0." not in name]
+
+
+def test_the_8_bit_layers_follow_the_tuned_ones_and_no_batch_moves_them(bert, tmp_path):
+    network = new_network(SCHEMA, TOKENS, SIZES, bert).eval()
+    ids = torch.from_numpy(Characters(TOKENS["characters"]).encode([row.text for row in ROWS[:9]] + ["雇" * 40])[0])
+    untuned = network.encoder.pretrained(ids)
+    for weight in (weight for name, weight in network.named_parameters() if name.endswith(".up")):
+        torch.nn.init.normal_(weight)
+    save_network(network, SCHEMA, TOKENS, tmp_path)
+    quick = load_network(tmp_path, read_config(tmp_path), TOKENS, quick=True).encoder.pretrained
+    tuned, real = network.encoder.pretrained(ids), ids > 0
+    assert (quick(ids) - tuned)[real].norm() < 0.05 * (untuned - tuned)[real].norm()
+    assert torch.equal(quick(ids[:1, : real[0].sum()])[0], quick(ids)[0][real[0]])
 
 
 def test_a_stopped_run_goes_on_to_the_same_weights(tmp_path):

@@ -15,9 +15,10 @@ from zhrel.training.joint.start import load_start
 ROOT = Path(__file__).parents[2]
 
 
-def start(recipe, config, corpora, out, work, hash_seed="0"):
+def start(recipe, config, corpora, out, work, number="1"):
     command = [sys.executable, "-m", f"scripts.recipes.{recipe}", config, corpora, out, "--work", work]
-    return subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, env=os.environ | {"PYTHONHASHSEED": hash_seed})
+    command += ["--workers", number]
+    return subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, env=os.environ | {"PYTHONHASHSEED": number})
 
 
 def outcome(process):

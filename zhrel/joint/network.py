@@ -9,8 +9,10 @@ from torch.nn.functional import embedding, relu
 from zhrel.joint.inputs import CHARACTER, COLUMNS, DP_NAME, PLACE_IN_LIST, PLACE_IN_WORD, TAG_VALUES, WORD
 from zhrel.joint.labels import Labels
 from zhrel.joint.pretrained import PretrainedLayers
-from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, SharedDropout
+from zhrel.joint.quick import QuickLayers
+from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, OverStates, SharedDropout
 
+Layers = PretrainedLayers | QuickLayers
 LONGEST_MENTION = 48
 _RULED_OUT = -1e4
 _DISTANCE_EDGES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48)
@@ -37,7 +39,7 @@ class Sizes:
 
 
 class Encoder(nn.Module):
-    def __init__(self, characters: int, words: int, sizes: Sizes, pretrained: PretrainedLayers | None = None) -> None:
+    def __init__(self, characters: int, words: int, sizes: Sizes, pretrained: Layers | None = None) -> None:
         super().__init__()
         self.columns = (PLACE_IN_LIST if sizes.dependencies else DP_NAME) - PLACE_IN_WORD
         self.characters = BoundedEmbedding(characters, sizes.character)
@@ -98,10 +100,10 @@ class SentenceNetwork(nn.Module):
         super().__init__()
         self.encoder, self.sizes = encoder, sizes
         width, pair, attended = encoder.width, sizes.pair, sizes.heads * sizes.head
-        self.edges = nn.Linear(width, 2 * _SPAN_WIDTH + 3)
+        self.edges = OverStates(width, 2 * _SPAN_WIDTH + 3)
         self.span_lengths = nn.Parameter(torch.full((LONGEST_MENTION,), -6.0))
-        self.memory = nn.Linear(width, 2 * attended)
-        self.mention = nn.Sequential(nn.Linear(2 * width, pair), nn.ReLU(), nn.LayerNorm(pair))
+        self.memory = OverStates(width, 2 * attended)
+        self.mention = nn.Sequential(OverStates(2 * width, pair), nn.ReLU(), nn.LayerNorm(pair))
         self.kinds = nn.Linear(pair, len(labels.types) + 1)
         self.as_subject, self.as_object = nn.Linear(pair, 2 * pair), nn.Linear(pair, 2 * pair)
         self.apart = nn.Parameter(torch.zeros(_DISTANCES, pair))
@@ -110,7 +112,7 @@ class SentenceNetwork(nn.Module):
         self.hidden = nn.Sequential(nn.Linear(pair, pair), nn.GELU(), nn.Dropout(sizes.dropout / 2))
         self.output = nn.Linear(pair, labels.outputs)
         nn.init.constant_(self.output.bias, -6.0)
-        self.pointer_keys = nn.Linear(width, sizes.head)
+        self.pointer_keys = OverStates(width, sizes.head)
         self.pointers = PairAttention(pair, 2 * max(1, len(labels.pointers)), sizes.head)
         self.barriers, self.crossed = nn.Linear(width, _BARRIERS), nn.Linear(2 * _BARRIERS, pair, bias=False)
         nn.init.constant_(self.barriers.bias, -3.0)
@@ -133,7 +135,8 @@ class SentenceNetwork(nn.Module):
         by_length = embedding(extent.clamp(0, LONGEST_MENTION - 1), self.span_lengths.unsqueeze(1)).squeeze(-1)
         impossible = (extent < 0) | (extent >= LONGEST_MENTION) | (place.unsqueeze(1) == 0)
         past_the_end = (place >= lengths.unsqueeze(1) - 1).unsqueeze(1) * _RULED_OUT
-        return states, self.memory(states), logits + by_length.masked_fill(impossible, _RULED_OUT) + past_the_end
+        memory = self.memory(states).reshape(states.shape[0], -1, 2 * self.sizes.heads, self.sizes.head).transpose(1, 2)
+        return states, memory, logits + by_length.masked_fill(impossible, _RULED_OUT) + past_the_end
 
     def mentions(self, states: Tensor, words: Tensor, places: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The logits of each mention's types and of its being a pronoun, its two roles, and its [M, T] distances."""
@@ -162,7 +165,7 @@ class SentenceNetwork(nn.Module):
         objects: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """For [C, P] pairs of mentions: a logit for each relation and flag, a vector, and the heads' weights."""
-        sentences, heads = places[:, 0][subjects[:, 0]], self.sizes.heads
+        sentences = places[:, 0][subjects[:, 0]]
         parts = [self.sizes.pair, self.sizes.pair, _BARRIERS, _BARRIERS]
         added, multiplied, before, after = embedding(subjects, as_subject).split(parts, -1)
         added_too, multiplied_too, before_too, after_too = embedding(objects, as_object).split(parts, -1)
@@ -170,8 +173,8 @@ class SentenceNetwork(nn.Module):
         pf1, pf2 = distances[subjects], distances[objects]  # [C, P, T]
         apart = embedding(pf1.gather(2, places[:, 1][objects].unsqueeze(2)).squeeze(2), self.apart)
         pairs = relu(added + added_too + multiplied * multiplied_too + apart + crossed)  # [C, P, pair]
-        slices = memory.index_select(0, sentences).reshape(subjects.shape[0], -1, 2 * heads, self.sizes.head)
-        keys, values = slices.transpose(1, 2).chunk(2, 1)  # [C, heads, T, head]
+        halves = memory.reshape(-1, self.sizes.heads, memory.shape[2], self.sizes.head)
+        keys, values = (halves.index_select(0, 2 * sentences + half) for half in (0, 1))  # [C, heads, T, head]
         weights = self.attention(pairs, keys.transpose(2, 3), pf1, pf2, words[sentences] < 0).softmax(-1)
         pairs = pairs + self.joined((weights @ values).transpose(1, 2).flatten(2))
         pairs = pairs + self.hidden(pairs)

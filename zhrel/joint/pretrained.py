@@ -50,6 +50,12 @@ class Pretrained:
         return Path(path).parent
 
 
+def piece_ids(source: Pretrained, characters: Sequence[str]) -> Tensor:
+    pieces = (source.folder() / "vocab.txt").read_text("utf-8").split("\n")
+    known = {piece: index for index, piece in enumerate(pieces)}
+    return torch.tensor([known.get(_STAND_INS.get(c, c), known.get(c.lower(), known["[UNK]"])) for c in characters])
+
+
 class LowRankChange(nn.Module):
     """Hu et al.'s LoRA, which keeps what was trained to a few megabytes."""
 
@@ -71,11 +77,11 @@ class PretrainedLayers(nn.Module):
         from transformers.utils import logging
 
         super().__init__()
-        self.source, folder = source, source.folder()
+        self.source = source
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         self.bert = BertModel.from_pretrained(
-            folder,
+            source.folder(),
             num_hidden_layers=source.layers,
             add_pooling_layer=False,
             hidden_dropout_prob=_DROPOUT * bool(source.tuned),
@@ -86,9 +92,7 @@ class PretrainedLayers(nn.Module):
             if isinstance(layer, nn.Linear):
                 parametrize.register_parametrization(layer, "weight", LowRankChange(layer, source.rank))
         self.width: int = self.bert.config.hidden_size
-        known = {piece: index for index, piece in enumerate((folder / "vocab.txt").read_text("utf-8").split("\n"))}
-        pieces = [known.get(_STAND_INS.get(c, c), known.get(c.lower(), known["[UNK]"])) for c in characters]
-        self.register_buffer("pieces", torch.tensor(pieces), persistent=False)
+        self.register_buffer("pieces", piece_ids(source, characters), persistent=False)
 
     def forward(self, characters: Tensor) -> Tensor:
         # Training can spare the precision. Without the instructions, bf16 is several times slower.

@@ -87,7 +87,7 @@ class SentenceReader:
             else:
                 from zhrel.joint.storage import load_network
 
-                stages = TorchStages(load_network(folder, config, tokens), device)
+                stages = TorchStages(load_network(folder, config, tokens, runs_fast(device)), device)
             schema = Schema.from_dict(config["schema"])
             reader = cls(schema, Vocabulary(**tokens), stages, config.get("left_out", ()))
             reader.pruning = Pruning(**config.get("pruning", {}))

@@ -1,4 +1,4 @@
-"""Writes a network's stages as ONNX graphs with 8-bit Bi-LSTMs and embeddings.
+"""Writes a network's stages as ONNX graphs with 8-bit embeddings, Bi-LSTMs and layers over those.
 
 ONNX Runtime takes the scale of an 8-bit LSTM's inputs and states from their extremes over the whole batch, so a
 sentence's answer would depend on its neighbours. Here every value lies between -1 and 1, and two added inputs and
@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from zhrel.runtime.layers import BiLSTM, BoundedEmbedding
+from zhrel.runtime.layers import BiLSTM, BoundedEmbedding, OverStates
 
 # Weights keep 7 bits: without VNNI, products of 8-bit pairs overflow the CPU's 16-bit sums.
 _LARGEST_WEIGHT = 63
@@ -91,6 +91,36 @@ class _Embedding(nn.Module):
         return nn.functional.embedding(ids, self.table).float() / 127
 
 
+class _QuantisedProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, *weights: Tensor) -> Tensor:
+        return inputs.new_zeros(*inputs.shape[:-1], len(weights[-1]))
+
+    @staticmethod
+    def symbolic(graph: Any, inputs: Any, *weights: Any) -> Any:
+        step, middle, whole, scales, zeros, bias = weights
+        rounded = graph.op("QuantizeLinear", inputs, step, middle)
+        product = graph.op("com.microsoft::MatMulIntegerToFloat", rounded, whole, step, scales, middle, zeros, bias)
+        return product.setType(inputs.type().with_sizes([None] * (inputs.type().dim() - 1) + bias.type().sizes()))
+
+
+class _Linear(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        weight = layer.weight.detach().T
+        scales = (weight.abs().amax(0) / _LARGEST_WEIGHT).clamp(min=1e-8)
+        tensors = [
+            torch.tensor(1 / 127),
+            torch.tensor(128, dtype=torch.uint8),
+            (weight / scales).round().to(torch.int8),
+        ]
+        tensors += [scales, torch.zeros_like(scales, dtype=torch.int8), layer.bias.detach()]
+        self.weights = nn.ParameterList(nn.Parameter(tensor.contiguous(), requires_grad=False) for tensor in tensors)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return _QuantisedProduct.apply(inputs, *self.weights)
+
+
 def _quantised(network: nn.Module) -> nn.Module:
     network = copy.deepcopy(network).cpu().eval()
     for parent in list(network.modules()):
@@ -99,6 +129,8 @@ def _quantised(network: nn.Module) -> nn.Module:
                 setattr(parent, name, _BiLSTM(child.lstm))
             elif isinstance(child, BoundedEmbedding):
                 setattr(parent, name, _Embedding(child.weight))
+            elif isinstance(child, OverStates):
+                setattr(parent, name, _Linear(child))
     return network
 
 

@@ -15,6 +15,10 @@ class BoundedEmbedding(nn.Embedding):
         return torch.tanh(super().forward(ids))
 
 
+class OverStates(nn.Linear):
+    """Reads a Bi-LSTM's states, which are bounded too."""
+
+
 class SharedDropout(nn.Dropout):
     """One mask for all of a sentence's positions: drawing one for each costs a tenth of a CPU's training time."""
 

@@ -19,21 +19,21 @@ class Stages(Protocol):
     def run(self, name: str, *inputs: Array) -> Sequence[Array]: ...
 
 
-class OnnxStages:
+def onnx_session(graph: Path | bytes) -> Any:
     """One thread for each call: sentences are too short to share out, so callers run batches side by side."""
+    import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # For Windows, and for a program that imported it before us.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # It keeps a plan for every shape that it meets.
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+class OnnxStages:
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()  # For Windows, and for a program that imported it before us.
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # It keeps a plan for every shape that it meets.
-        options.log_severity_level = 4
-        self._sessions = {
-            name: onnxruntime.InferenceSession(folder / f"{name}.onnx", options, ["CPUExecutionProvider"])
-            for name in names
-        }
+        self._sessions = {name: onnx_session(folder / f"{name}.onnx") for name in names}
 
     def run(self, name: str, *inputs: Array) -> Sequence[Array]:
         outputs: Sequence[Array] = self._sessions[name].run(None, {f"input{i}": x for i, x in enumerate(inputs)})

@@ -1,4 +1,4 @@
-"""Distillation: on any sentence, the student learns the teacher's odds for the mentions and pairs that it would score."""
+"""Distillation: on any sentence, the student learns the teacher's odds for the mentions and pairs that it finds."""
 
 import json
 from collections.abc import Callable

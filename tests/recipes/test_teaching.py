@@ -1,0 +1,54 @@
+import json
+import random
+from dataclasses import replace
+
+import torch
+
+from scripts.recipes.extractor.labels import SCHEMA, read_labels
+from scripts.recipes.extractor.rows import prose_sentences
+from scripts.recipes.extractor.teaching import Teaching
+from scripts.recipes.extractor.unlabelled import read_unlabelled
+from zhrel.analysis.analyser import Analyser
+from zhrel.datasets.labelled import Labelled
+from zhrel.evaluation.triples import extracted
+from zhrel.folder import DEFAULT_MODEL, VOCABULARY, read_config
+from zhrel.joint.storage import load_network
+from zhrel.training.joint.student import Student
+
+TEXTS = ["周明2003年起任青云公司总经理", "林晓出生于绍兴", "今天下了一场雨"]
+
+
+def test_a_student_learns_the_teachers_facts_and_qualifiers_from_bare_text():
+    tokens = json.loads((DEFAULT_MODEL / VOCABULARY).read_bytes())
+    student = Student(
+        load_network(DEFAULT_MODEL, read_config(DEFAULT_MODEL), tokens), SCHEMA, tokens, Analyser(), "cpu"
+    )
+
+    def facts():
+        return [[replace(one, score=1) for one in found] for found in extracted(student.pipeline(), TEXTS)]
+
+    wanted, network = facts(), student.network
+    assert wanted[0][0].qualifiers and wanted[1] and not wanted[2]
+    forgotten = [network.output.weight, network.pointers.queries.weight]
+    for weight in forgotten:
+        torch.nn.init.zeros_(weight)
+    assert facts() != wanted
+
+    torch.manual_seed(0)
+    rows = [Labelled(text, relations=frozenset(), all_mentions=False) for text in TEXTS]
+    (batch,) = student.batches(rows, student.analyser.analyse(TEXTS), 1000, random.Random(0))
+    teaching, optimiser = Teaching(DEFAULT_MODEL, student, "cpu"), torch.optim.Adam(forgotten, 0.01)
+    for _ in range(40):
+        optimiser.zero_grad()
+        teaching.loss(batch).backward(inputs=forgotten)
+        optimiser.step()
+    assert facts() == wanted
+
+
+def test_the_teacher_reads_no_sentence_that_is_held_out(corpora):
+    train, held = (
+        {sentence.text for row in side for sentence in prose_sentences(row)}
+        for side in read_labels(corpora, "wiki_hans", 20)
+    )
+    unlabelled = {row.text for row in read_unlabelled(corpora, "wiki_hans", 20)}
+    assert held and unlabelled & train and not unlabelled & held
