@@ -57,7 +57,8 @@ def run(
     if unknown := [group for group, _, _ in chosen if group not in GROUPS]:
         raise InputError(f"No group is named {unknown[0]}. The groups: {', '.join(GROUPS)}.")
     finished = [record["job"] for record in _records(out) + _published() * (not again)]
-    jobs = [job for group, _, name in chosen for job in GROUPS[group] if name in ("", job.name)]
+    named = (job for group, _, name in chosen for job in GROUPS[group] if name in ("", job.name))
+    jobs = list({id(job): job for job in named}.values())
     pending = [job for job in jobs if asdict(job) not in finished]
     for corpus in {job.corpus for job in jobs}:
         if not data.cached(corpus).exists():

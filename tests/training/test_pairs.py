@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 import toy
@@ -6,6 +7,7 @@ from zhrel.datasets.splits import split_dev
 from zhrel.errors import InputError
 from zhrel.evaluation.metrics import score
 from zhrel.models.task import Example
+from zhrel.models.word_vectors import WordVectors
 from zhrel.training import pairs
 from zhrel.training.pairs import answer, fit
 
@@ -64,3 +66,10 @@ def test_the_dev_split_shares_no_sentence_with_train():
 def test_a_bad_setting_is_named(changes, message):
     with pytest.raises(InputError, match=message):
         fit(toy.recipe("multihead", **changes), toy.TASK, TRAIN)
+
+
+def test_tuning_vectors_spares_those_of_words_that_training_never_meets():
+    vectors = WordVectors({"雇用": 1, "聘请": 2}, np.array([[0, 0], [1, -1], [1, -1]], np.float16))
+    recipe = toy.recipe("cnn", vectors=vectors, tuned_vectors=True, epochs=2)
+    _, seen, unseen = fit(recipe, toy.TASK, toy.examples(60)).model.embedding.words.vectors.tolist()
+    assert unseen == [1, -1] != seen
