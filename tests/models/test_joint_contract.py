@@ -92,7 +92,9 @@ def test_every_weight_gets_a_gradient(bert):
     (batch,) = student.batches(rows[:20], [e.pair.analysis for e in TRAIN[:20]], 1000, random.Random(0))
     student.loss(batch).backward()
     idle = [name for name, weight in network.named_parameters() if weight.grad is None or not weight.grad.any()]
-    assert idle == [name for name, _ in network.named_parameters() if ".bert." in name and ".weight.0." not in name]
+    assert idle == [
+        name for name, _ in network.named_parameters() if ".bert." in name and name.endswith(("weight", "bias"))
+    ]
 
 
 def test_the_8_bit_layers_follow_the_tuned_ones_and_no_batch_moves_them(bert, tmp_path):

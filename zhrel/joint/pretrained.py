@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
+from torch.nn.functional import linear
 
 from zhrel.errors import ModelError
 from zhrel.runtime.characters import PAD
@@ -56,16 +56,17 @@ def piece_ids(source: Pretrained, characters: Sequence[str]) -> Tensor:
     return torch.tensor([known.get(_STAND_INS.get(c, c), known.get(c.lower(), known["[UNK]"])) for c in characters])
 
 
-class LowRankChange(nn.Module):
+class LowRankTuned(nn.Module):
     """Hu et al.'s LoRA, which keeps what was trained to a few megabytes."""
 
     def __init__(self, layer: nn.Linear, rank: int) -> None:
         super().__init__()
+        self.weight, self.bias = layer.weight, layer.bias
         self.down = nn.Parameter(torch.empty(rank, layer.in_features).uniform_(-1, 1) * layer.in_features**-0.5)
         self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
 
-    def forward(self, weight: Tensor) -> Tensor:
-        return torch.addmm(weight, self.up, self.down)
+    def forward(self, inputs: Tensor) -> Tensor:
+        return linear(inputs, self.weight, self.bias) + linear(linear(inputs, self.down), self.up)
 
 
 class PretrainedLayers(nn.Module):
@@ -88,9 +89,10 @@ class PretrainedLayers(nn.Module):
             attention_probs_dropout_prob=0.0,
             dtype=torch.float32,
         ).requires_grad_(False)
-        for layer in list(self.bert.encoder.layer[source.layers - source.tuned :].modules()):
-            if isinstance(layer, nn.Linear):
-                parametrize.register_parametrization(layer, "weight", LowRankChange(layer, source.rank))
+        for part in list(self.bert.encoder.layer[source.layers - source.tuned :].modules()):
+            for name, layer in part.named_children():
+                if isinstance(layer, nn.Linear):
+                    setattr(part, name, LowRankTuned(layer, source.rank))
         self.width: int = self.bert.config.hidden_size
         self.register_buffer("pieces", piece_ids(source, characters), persistent=False)
 

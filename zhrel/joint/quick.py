@@ -44,9 +44,9 @@ class _Graph:
         return output
 
     def linear(self, name: str, x: str) -> str:
-        weight, change = self.weight(f"{name}.weight"), f"{name}.parametrizations.weight.0"
-        if f"{change}.up" in self._changes:
-            weight.addmm_(self._changes[f"{change}.up"].float(), self._changes[f"{change}.down"].float())
+        weight = self.weight(f"{name}.weight")
+        if f"{name}.up" in self._changes:
+            weight.addmm_(self._changes[f"{name}.up"].float(), self._changes[f"{name}.down"].float())
         outputs, inputs = weight.shape
         blocks = nn.functional.pad(weight, (0, -inputs % _BLOCK)).unflatten(1, (-1, _BLOCK))
         scales = blocks.abs().amax(2).clamp(min=1e-8) / 127

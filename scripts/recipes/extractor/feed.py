@@ -24,8 +24,6 @@ from zhrel.text.sentences import MAX_SENTENCE
 from zhrel.training.joint.batches import Batch, make_batch
 
 Shard = list[list[Array]]
-_IN_A_SHARD = 10
-"""Batches. A shard's sentences are sorted by length and cut into these."""
 _FOR_VARIANTS = 150_000
 _ECHOED_FROM = 400
 _forked: "Feed"
@@ -36,15 +34,17 @@ class Feed:
         self._stage, self._mixed, self._seed, self._analyser = stage, mixed, seed, Analyser()
         self._vocabulary, self._labels = Vocabulary(**tokens), Labels(SCHEMA)
         self._variants = Variants(list(islice((row for row in mixed if row.mentions), _FOR_VARIANTS)))
+        self._in_a_shard: int = stage.get("shard", 10)
+        """How many batches one process makes at a time, from sentences sorted by length."""
         characters = sum(len(sentence.text) for sentence in mixed)
-        self._in_an_epoch = max(1, round(characters / (stage["epochs"] * _IN_A_SHARD * stage["batch"])))
+        self._in_an_epoch = max(1, round(characters / (stage["epochs"] * self._in_a_shard * stage["batch"])))
         self._shards = self._in_an_epoch * stage["epochs"]
         self._stream: Iterator[list[Array]] | None = None
 
     def batches(self, workers: int, device: str, epoch: int, _: random.Random) -> list[Callable[[], Batch]]:
         """Epochs are asked for in turn, and so are their batches."""
         stream = self._stream = self._stream or self._from(epoch, workers)
-        count = self._in_an_epoch * _IN_A_SHARD * (1 + self._stage.get("echoes", 0))
+        count = self._in_an_epoch * self._in_a_shard * (1 + self._stage.get("echoes", 0))
         return [lambda: Batch(*map(torch.from_numpy, next(stream))).to(device)] * count
 
     def _from(self, first: int, workers: int) -> Iterator[list[Array]]:
@@ -83,7 +83,7 @@ class Feed:
         rows = sorted((row for row in varied if row.text.strip() and len(row.text) <= MAX_SENTENCE), key=_length)
         analyses = self._analyser.analyse([row.text for row in rows])
         passed = np.cumsum([_length(row) for row in rows])
-        edges = np.searchsorted(passed, np.linspace(0, passed[-1], _IN_A_SHARD + 1), "right").clip(max=len(rows))
+        edges = np.searchsorted(passed, np.linspace(0, passed[-1], self._in_a_shard + 1), "right").clip(max=len(rows))
         cuts = (slice(min(start, len(rows) - 1), max(end, start + 1)) for start, end in pairwise(edges))
         made = (make_batch(rows[cut], analyses[cut], self._vocabulary, self._labels, chance) for cut in cuts)
         return [[tensor.numpy() for tensor in vars(batch).values()] for batch in made]

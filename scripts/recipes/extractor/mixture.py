@@ -34,9 +34,10 @@ def mixture(run: Run, stage: Mapping[str, Any], chance: random.Random) -> tuple[
     mixed: list[Labelled] = []
     dev: list[Labelled] = []
     scale, first_rows = stage.get("scale", 1), stage.get("first_rows", {})
+    most_dev = stage.get("dev_characters", _DEV_CHARACTERS)
     for name, passes in stage["passes"].items():
         sentences, held = _source(run.corpora, name, first_rows.get(name))
-        dev += held[: bisect_right(list(accumulate(len(row.text) for row in held)), _DEV_CHARACTERS)]
+        dev += held[: bisect_right(list(accumulate(len(row.text) for row in held)), most_dev)]
         for sentence in sentences:
             times = scale * passes * (1 if sentence.facts else stage["silent"][min(len(sentence.mentions), 2)])
             mixed += [sentence] * int(times + chance.random())
