@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from zhrel.records import Analysis, Link, Mention, Reading, Sentence
 from zhrel.text.windows import Window
@@ -35,7 +34,9 @@ def by_sentence(window: Window, reading: Reading | None) -> Iterator[tuple[Sente
 
 
 def _shifted(mention: Mention, by: int) -> Mention:
-    return replace(mention, start=mention.start - by, end=mention.end - by) if mention.end and by else mention
+    if not (mention.end and by):
+        return mention
+    return Mention(mention.start - by, mention.end - by, mention.type, mention.score, mention.refers)
 
 
 def _within(mentions: Sequence[Mention], start: int, end: int) -> tuple[Mention, ...]:
@@ -43,12 +44,12 @@ def _within(mentions: Sequence[Mention], start: int, end: int) -> tuple[Mention,
 
 
 def _cut(analysis: Analysis, start: int, end: int) -> Analysis:
-    first, last = (bisect_left(analysis.spans, edge, key=lambda span: span[0]) for edge in (start, end))
+    first, last = (bisect_left(analysis.spans, (edge, 0)) for edge in (start, end))
     return Analysis(
         analysis.text[start:end],
-        tuple((a - start, b - start) for a, b in analysis.spans[first:last]),
+        tuple([(a - start, b - start) for a, b in analysis.spans[first:last]]),
         analysis.pos[first:last],
-        tuple(max(head - first, 0) for head in analysis.heads[first:last]),
+        tuple([head - first if head > first else 0 for head in analysis.heads[first:last]]),
         analysis.deprels[first:last],
         _within(analysis.entities, start, end),
         _within(analysis.terms, start, end),

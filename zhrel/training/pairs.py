@@ -107,14 +107,16 @@ def _course(
     rows, dev_rows = ([network.encode(example.pair) for example in part] for part in (train, dev))
     targets, size = target_rows(task, train), min(settings.batch_size, max(2, len(train) // LEAST_BATCHES))
     pretrained = set(network.lexicon.encoder.parameters()) if network.lexicon.encoder else set()
-    weights = [weight for weight in network.parameters() if weight.requires_grad]
     # Under Adam, a decay would soon erase the vector of every word that training seldom or never meets.
-    vectors = [weight for name, weight in network.named_parameters() if name == "embedding.words.vectors"]
-    decayed = [weight for weight in weights if weight not in pretrained.union(vectors)]
+    pretrained.update(weight for name, weight in network.named_parameters() if name == "embedding.words.vectors")
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
     groups = [
-        {"params": decayed, "lr": settings.learning_rate, "weight_decay": settings.l2},
-        {"params": [weight for weight in weights if weight in pretrained], "lr": settings.encoder_learning_rate},
-        {"params": vectors, "lr": settings.learning_rate},
+        {
+            "params": [w for w in weights if w not in pretrained],
+            "lr": settings.learning_rate,
+            "weight_decay": settings.l2,
+        },
+        {"params": [w for w in weights if w in pretrained], "lr": settings.encoder_learning_rate},
     ]
 
     def loss(indices: list[int]) -> Tensor:
