@@ -37,8 +37,7 @@ class Job:
     seed: int = 0
     directed: bool = True
     split: str = "published"
-    """`published`; `dev`, which answers the dev set in place of the test set; `all`, which trains on the dev
-    set too; or `fold N` of all the training rows."""
+    """`published`; `dev`, which answers the dev set in place of the test set; or `fold N` of all the training rows."""
     dimensions: int | None = None
     """Narrows the word vectors to their first principal components."""
 
@@ -47,8 +46,6 @@ def split(job: Job) -> tuple[Task, list[Example], list[Example], list[Example]]:
     """The task, with the rows to train on, to choose the epoch on, and to answer."""
     data = load(job.corpus)
     task, parts = data.task, [data.train, data.dev, data.dev if job.split == "dev" else data.test]
-    if job.split == "all":
-        parts = [data.train + data.dev, [], data.test]
     if job.split.startswith("fold"):
         # Whole sentences, as one sentence's rows give each other away.
         sentences: dict[str, list[Example]] = {}

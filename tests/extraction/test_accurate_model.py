@@ -3,6 +3,8 @@ import os
 from pathlib import Path
 
 import pytest
+from distributed import LocalCluster
+from zhrel_webapp import create_app
 
 from zhrel import Extractor, ZhrelError
 
@@ -39,6 +41,18 @@ def test_a_text_gets_the_same_answer_alone_or_in_a_batch(accurate):
 def test_workers_run_it(accurate, zhrel, folder):
     Path("news.txt").write_text(TEXT, encoding="utf-8")
     assert zhrel("extract", "news.txt", "--model", "accurate", "--workers", "2").out.split() == FACTS
+
+
+def test_a_cluster_runs_it(accurate, zhrel, folder):
+    Path("news.txt").write_text(TEXT, encoding="utf-8")
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        printed = zhrel("extract", "news.txt", "--model", "accurate", "--scheduler", cluster.scheduler_address)
+    assert printed.out.split() == FACTS
+
+
+def test_the_server_runs_it(accurate):
+    triples = create_app(accurate).test_client().post("/api/extract", json={"text": TEXT}).json["triples"]
+    assert [triple["score"] for triple in triples] == [triple.score for triple in accurate.extract(TEXT)] != []
 
 
 def test_an_own_extractor_may_start_from_it_and_names_its_encoder(accurate, zhrel, folder):
