@@ -79,7 +79,7 @@ class Feed:
         varied = [self._variants.vary(sentence, chance) for sentence in own]
         stating = [sentence for sentence in varied if sentence.facts]
         varied += (self._variants.parallel_lists(None, chance) for _ in extra("lists"))
-        varied += (spliced(*chance.choices(stating, k=2), chance) for _ in extra("spliced"))
+        varied += (spliced(chance.choice(stating), chance.choice(stating), chance) for _ in extra("spliced"))
         rows = sorted((row for row in varied if row.text.strip() and len(row.text) <= MAX_SENTENCE), key=_length)
         analyses = self._analyser.analyse([row.text for row in rows])
         passed = np.cumsum([_length(row) for row in rows])
