@@ -32,12 +32,12 @@ def test_a_row_is_no_negative_for_relations_that_its_corpus_does_not_label(extra
 
 
 def test_a_network_that_gains_inputs_answers_as_before_and_a_new_one_does_not(extractor, tmp_path):
-    sample = extractor.pipeline.analyser.analyse(["周明的妻子是齐岚"] * 3)
+    sample = extractor.pipeline.analyser.analyse(["周明的妻子是齐岚"])
 
     def triples(name, **config):
-        network, tokens = first_network({"words": 10, **config}, sample, tmp_path)
+        network, tokens = first_network({"words": 10, **config}, [sample[0].text], tmp_path)
         save_network(network, SCHEMA, tokens, tmp_path / name)
-        (reading,) = SentenceReader.load(tmp_path / name).read(sample[:1])
+        (reading,) = SentenceReader.load(tmp_path / name).read(sample)
         return [(link.subject.span, link.relation, link.object.span) for link in reading.links if link.score > 0.5]
 
     assert triples("wider", start="multihead", sizes={"place_in_list": 20}) == [((0, 2), "配偶", (6, 8))]
