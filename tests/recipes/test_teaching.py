@@ -20,14 +20,16 @@ TEXTS = ["周明2003年起任青云公司总经理", "林晓出生于绍兴", "�
 
 def test_a_student_learns_the_teachers_facts_and_qualifiers_from_bare_text():
     tokens = json.loads((DEFAULT_MODEL / VOCABULARY).read_bytes())
-    student = Student(
-        load_network(DEFAULT_MODEL, read_config(DEFAULT_MODEL), tokens), SCHEMA, tokens, Analyser(), "cpu"
-    )
+    network = load_network(DEFAULT_MODEL, read_config(DEFAULT_MODEL), tokens)
+    # The student numbers its characters otherwise than the teacher.
+    tokens["characters"][4:] = tokens["characters"][:3:-1]
+    network.encoder.characters.weight.data[4:] = network.encoder.characters.weight.data[4:].flip(0)
+    student = Student(network, SCHEMA, tokens, Analyser(), "cpu")
 
     def facts():
         return [[replace(one, score=1) for one in found] for found in extracted(student.pipeline(), TEXTS)]
 
-    wanted, network = facts(), student.network
+    wanted = facts()
     assert wanted[0][0].qualifiers and wanted[1] and not wanted[2]
     forgotten = [network.output.weight, network.pointers.queries.weight]
     for weight in forgotten:

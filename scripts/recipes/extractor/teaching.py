@@ -1,7 +1,7 @@
 """Distillation: on any sentence, the student learns the teacher's odds for the mentions and pairs that it finds."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,10 +12,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
 from scripts.recipes.extractor.labels import SCHEMA
 from zhrel.folder import VOCABULARY, read_config
-from zhrel.joint.inputs import chunked
+from zhrel.joint.inputs import CHARACTER, WORD, chunked
 from zhrel.joint.labels import Labels
 from zhrel.joint.reader import LEAST_MENTION_LOGIT, disjoint_pairs
 from zhrel.joint.storage import load_network
+from zhrel.runtime.characters import UNKNOWN
 from zhrel.training.joint.batches import Batch
 from zhrel.training.joint.losses import NO_DOUBTS, Outputs, label_loss, run_heads, with_unknown_words
 from zhrel.training.joint.student import Student
@@ -29,8 +30,10 @@ _STATED = 0.3
 class Teaching:
     def __init__(self, teacher: Path, student: Student, device: str) -> None:
         tokens = json.loads((teacher / VOCABULARY).read_bytes())
-        if tokens != student.tokens:
-            raise SystemExit(f"{teacher} has another vocabulary than its student. Leave `words` out of the config.")
+        self._ids = {
+            CHARACTER: _ids_among(student.tokens["characters"], tokens["characters"], UNKNOWN).to(device),
+            WORD: _ids_among(["", *student.tokens["words"]], ["", *tokens["words"]], 0).to(device),
+        }
         self._teacher, self._student = load_network(teacher, read_config(teacher), tokens).to(device), student.network
         labels = Labels(SCHEMA)
         self._flags, self._pointers = (
@@ -49,7 +52,10 @@ class Teaching:
 
     @torch.no_grad()
     def _lesson(self, batch: Batch) -> tuple[Batch, Outputs]:
-        states, memory, spans = (x.float() for x in self._teacher.spans(batch.features, batch.lengths))
+        features = batch.features.clone()
+        for column, ids in self._ids.items():
+            features[..., column] = ids[features[..., column]]
+        states, memory, spans = (x.float() for x in self._teacher.spans(features, batch.lengths))
         likely = spans > LEAST_MENTION_LOGIT
         likely[:, 0, 0] = True  # The omitted subject.
         places = likely.nonzero().cpu().numpy()
@@ -78,6 +84,11 @@ class Teaching:
             pointers = self._odds(wanted, self._pointers)[batch.pointing].repeat_interleave(2, 1)
             total += 0.5 * _among(given.pointers, wanted.pointers, pointers)
         return total * _TEMPERATURE**2
+
+
+def _ids_among(own: Sequence[str], theirs: Sequence[str], unknown: int) -> Tensor:
+    ids = {token: index for index, token in enumerate(theirs)}
+    return torch.tensor([ids.get(token, unknown) for token in own])
 
 
 def _binary(given: Tensor, wanted: Tensor, weights: Tensor | None) -> Tensor:
