@@ -5,11 +5,11 @@ from dataclasses import replace
 import torch
 
 from scripts.recipes.extractor.labels import SCHEMA, read_labels
+from scripts.recipes.extractor.lessons import of_an_epoch
 from scripts.recipes.extractor.rows import prose_sentences
-from scripts.recipes.extractor.teaching import Teaching
-from scripts.recipes.extractor.unlabelled import read_unlabelled
+from scripts.recipes.extractor.teaching import Teacher, lesson_loss
+from scripts.recipes.extractor.unlabelled import read_unlabelled, unknown
 from zhrel.analysis.analyser import Analyser
-from zhrel.datasets.labelled import Labelled
 from zhrel.evaluation.triples import extracted
 from zhrel.folder import DEFAULT_MODEL, VOCABULARY, read_config
 from zhrel.joint.storage import load_network
@@ -37,14 +37,20 @@ def test_a_student_learns_the_teachers_facts_and_qualifiers_from_bare_text():
     assert facts() != wanted
 
     torch.manual_seed(0)
-    rows = [Labelled(text, relations=frozenset(), all_mentions=False) for text in TEXTS]
-    (batch,) = student.batches(rows, student.analyser.analyse(TEXTS), 1000, random.Random(0))
-    teaching, optimiser = Teaching(DEFAULT_MODEL, student, "cpu"), torch.optim.Adam(forgotten, 0.01)
+    (batch,) = student.batches(list(map(unknown, TEXTS)), student.analyser.analyse(TEXTS), 1000, random.Random(0))
+    lesson, optimiser = Teacher(DEFAULT_MODEL, tokens).lesson(batch()), torch.optim.Adam(forgotten, 0.01)
     for _ in range(40):
         optimiser.zero_grad()
-        teaching.loss(batch).backward(inputs=forgotten)
+        lesson_loss(network, lesson, "cpu").backward(inputs=forgotten)
         optimiser.step()
     assert facts() == wanted
+
+
+def test_each_lesson_comes_as_often_as_the_stage_says():
+    stage = {"epochs": 5, "lessons": {"repeats": 3}}
+    epochs = [of_an_epoch(range(10), stage, "seed", epoch) for epoch in range(5)]
+    assert {len(epoch) for epoch in epochs} == {6}
+    assert sorted(lesson for epoch in epochs for lesson in epoch) == sorted([*range(10)] * 3)
 
 
 def test_the_teacher_reads_no_sentence_that_is_held_out(corpora):
@@ -52,5 +58,5 @@ def test_the_teacher_reads_no_sentence_that_is_held_out(corpora):
         {sentence.text for row in side for sentence in prose_sentences(row)}
         for side in read_labels(corpora, "wiki_hans", 20)
     )
-    unlabelled = {row.text for row in read_unlabelled(corpora, "wiki_hans", 20)}
+    unlabelled = set(read_unlabelled(corpora, "wiki_hans", 20))
     assert held and unlabelled & train and not unlabelled & held

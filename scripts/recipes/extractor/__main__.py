@@ -1,19 +1,22 @@
 """Builds a relation model like the bundled ones. Run it again after an interruption, and it resumes."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
+
+from torch import Tensor
 
 from scripts.recipes.extractor.feed import Feed
 from scripts.recipes.extractor.finishing import finish
 from scripts.recipes.extractor.labels import SCHEMA
+from scripts.recipes.extractor.lessons import of_an_epoch, read_lessons
 from scripts.recipes.extractor.mixture import mixture, sources
 from scripts.recipes.extractor.start import first_network
-from scripts.recipes.extractor.teaching import Teaching
+from scripts.recipes.extractor.teaching import lesson_loss
 from scripts.recipes.running import Run, optimiser
 from zhrel.analysis.analyser import Analyser
-from zhrel.folder import locate, update_config
+from zhrel.folder import update_config
 from zhrel.joint.storage import save_network
 from zhrel.records import Analysis
 from zhrel.runtime.export import export_stages
@@ -40,9 +43,16 @@ def _stage(run: Run, number: int, stage: Mapping[str, Any], student: Student | N
     if not student:
         network, tokens = first_network(run.config, (sentence.text for sentence in mixed), run.work)
         student = Student(network, SCHEMA, tokens, _Remembering(), run.device)
-    loss = Teaching(locate(stage["teacher"]), student, run.device).loss if "teacher" in stage else student.loss
-    batches = partial(Feed(student.tokens, stage, mixed, seed).batches, run.workers, run.device)
-    course = Course(student.network, optimiser(student.network, stage), batches, loss, partial(student.f1, dev))
+    network, feed = student.network, Feed(student.tokens, stage, mixed, seed)
+    lessons = read_lessons(run, stage, student) if "lessons" in stage else []
+
+    def steps(epoch: int, chance: random.Random) -> list[Callable[[], Tensor]]:
+        labelled = [partial(student.loss, make) for make in feed.batches(run.workers, run.device, epoch)]
+        taught = of_an_epoch(lessons, stage, seed, epoch) if lessons else []
+        both = [*labelled, *(partial(lesson_loss, network, lesson, run.device) for lesson in taught)]
+        return list(chance.sample(both, len(both)))
+
+    course = Course(network, optimiser(network, stage), steps, lambda step: step(), partial(student.f1, dev))
     run.train(course, ((row.text, row.mentions, row.facts) for row in {id(row): row for row in mixed}.values()))
     return student
 

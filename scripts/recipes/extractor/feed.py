@@ -5,14 +5,13 @@ import random
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
 import torch
 
 from scripts.recipes.extractor.labels import SCHEMA
-from scripts.recipes.extractor.unlabelled import spliced
 from scripts.recipes.extractor.variants import Variants
 from zhrel.analysis.analyser import Analyser
 from zhrel.datasets.labelled import Labelled
@@ -25,7 +24,6 @@ from zhrel.training.joint.batches import Batch, make_batch
 
 Shard = list[list[Array]]
 _FOR_VARIANTS = 150_000
-_ECHOED_FROM = 400
 _forked: "Feed"
 
 
@@ -41,21 +39,11 @@ class Feed:
         self._shards = self._in_an_epoch * stage["epochs"]
         self._stream: Iterator[list[Array]] | None = None
 
-    def batches(self, workers: int, device: str, epoch: int, _: random.Random) -> list[Callable[[], Batch]]:
+    def batches(self, workers: int, device: str, epoch: int) -> list[Callable[[], Batch]]:
         """Epochs are asked for in turn, and so are their batches."""
-        stream = self._stream = self._stream or self._from(epoch, workers)
-        count = self._in_an_epoch * self._in_a_shard * (1 + self._stage.get("echoes", 0))
-        return [lambda: Batch(*map(torch.from_numpy, next(stream))).to(device)] * count
-
-    def _from(self, first: int, workers: int) -> Iterator[list[Array]]:
-        """A GPU outruns the analysis, so each new batch may bring `echoes` of recent ones with it."""
-        shards = self._made(range(first * self._in_an_epoch, self._shards), workers)
-        for epoch in range(first, self._stage["epochs"]):
-            chance, recent = random.Random(f"{self._seed} {epoch}"), deque[list[Array]](maxlen=_ECHOED_FROM)
-            for shard in islice(shards, self._in_an_epoch):
-                recent += shard
-                both = shard + chance.choices(recent, k=len(shard) * self._stage.get("echoes", 0))
-                yield from chance.sample(both, len(both))
+        numbers = range(epoch * self._in_an_epoch, self._shards)
+        stream = self._stream = self._stream or chain.from_iterable(self._made(numbers, workers))
+        return [lambda: Batch(*map(torch.from_numpy, next(stream))).to(device)] * (self._in_an_epoch * self._in_a_shard)
 
     def _made(self, numbers: range, workers: int) -> Iterator[Shard]:
         if workers == 1:
@@ -72,21 +60,17 @@ class Feed:
 
     def shard(self, number: int) -> Shard:
         chance, own = random.Random(f"{self._seed} shard {number}"), self._mixed[number :: self._shards]
-
-        def extra(name: str) -> range:
-            return range(int(self._stage.get(name, 0) / self._shards + chance.random()))
-
         varied = [self._variants.vary(sentence, chance) for sentence in own]
-        stating = [sentence for sentence in varied if sentence.facts]
-        varied += (self._variants.parallel_lists(None, chance) for _ in extra("lists"))
-        varied += (spliced(chance.choice(stating), chance.choice(stating), chance) for _ in extra("spliced"))
+        lists = int(self._stage.get("lists", 0) / self._shards + chance.random())
+        varied += (self._variants.parallel_lists(None, chance) for _ in range(lists))
         rows = sorted((row for row in varied if row.text.strip() and len(row.text) <= MAX_SENTENCE), key=_length)
         analyses = self._analyser.analyse([row.text for row in rows])
         passed = np.cumsum([_length(row) for row in rows])
         edges = np.searchsorted(passed, np.linspace(0, passed[-1], self._in_a_shard + 1), "right").clip(max=len(rows))
         cuts = (slice(min(start, len(rows) - 1), max(end, start + 1)) for start, end in pairwise(edges))
         made = (make_batch(rows[cut], analyses[cut], self._vocabulary, self._labels, chance) for cut in cuts)
-        return [[tensor.numpy() for tensor in vars(batch).values()] for batch in made]
+        shard = [[tensor.numpy() for tensor in vars(batch).values()] for batch in made]
+        return chance.sample(shard, len(shard))
 
 
 def _length(row: Labelled) -> int:

@@ -11,7 +11,6 @@ from typing import Any
 
 from scripts.recipes.extractor.labels import FILES, LABELS, read_labels
 from scripts.recipes.extractor.rows import DUIE, DUIE_DEV, prose_sentences, read_duie
-from scripts.recipes.extractor.unlabelled import read_unlabelled
 from scripts.recipes.running import Run
 from zhrel.datasets.labelled import Labelled
 from zhrel.datasets.layouts import read_corpus
@@ -41,9 +40,6 @@ def mixture(run: Run, stage: Mapping[str, Any], chance: random.Random) -> tuple[
         for sentence in sentences:
             times = scale * passes * (1 if sentence.facts else stage["silent"][min(len(sentence.mentions), 2)])
             mixed += [sentence] * int(times + chance.random())
-    for name, passes in stage.get("unlabelled", {}).items():
-        for sentence in read_unlabelled(run.corpora, name, first_rows.get(name)):
-            mixed += [sentence] * int(scale * passes + chance.random())
     chance.shuffle(mixed)
     logging.info("%d sentences, %d characters", len(mixed), sum(len(sentence.text) for sentence in mixed))
     return mixed, dev

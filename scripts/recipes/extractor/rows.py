@@ -51,22 +51,27 @@ def _in_our_schema(row: Labelled) -> Labelled:
     return with_repeats(replace(row, mentions=tuple(mentions.values()), facts=tuple(facts)))
 
 
+def duie_key(text: str) -> str:
+    """The same for a text in any of DuIE's files."""
+    return model_text(text.strip(), (), "zh").lower()
+
+
+def duie_dev_keys(corpora: Path) -> set[str]:
+    return {duie_key(row.content.text) for name in DUIE_DEV for row in read_corpus(corpora / name).rows}
+
+
 def read_duie(corpora: Path, most: int | None = None) -> list[Labelled]:
     """Every training row whose text is in neither dev file. A text in several files is one row with all its labels."""
-
-    def key(row: Labelled) -> str:
-        return model_text(row.text.strip(), (), "zh").lower()
-
-    held_out = {key(row.content) for name in DUIE_DEV for row in read_corpus(corpora / name).rows}
+    held_out = duie_dev_keys(corpora)
     merged: dict[str, Labelled] = {}
     for name in DUIE[: 1 if most else None]:
         corpus = read_corpus(corpora / name)
         complete = frozenset(() if "positives_only" in name else map(_relation, corpus.relations))
-        for row in (row.content for row in corpus.rows[:most] if key(row.content) not in held_out):
-            first = merged.get(key(row), replace(row, facts=(), relations=frozenset()))
+        for row in (row.content for row in corpus.rows[:most] if duie_key(row.content.text) not in held_out):
+            first = merged.get(key := duie_key(row.text), replace(row, facts=(), relations=frozenset()))
             if len(first.text) == len(row.text):
                 facts = tuple(dict.fromkeys(first.facts + row.facts))
-                merged[key(row)] = replace(first, facts=facts, relations=complete.union(first.relations or ()))
+                merged[key] = replace(first, facts=facts, relations=complete.union(first.relations or ()))
     rows = map(_in_our_schema, merged.values())
     return [_humbled(moved(row, model_text(row.text, row.mentions, "zh"), lambda span: span)) for row in rows]
 

@@ -1,8 +1,8 @@
 """Distillation: on any sentence, the student learns the teacher's odds for the mentions and pairs that it finds."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,76 +14,85 @@ from scripts.recipes.extractor.labels import SCHEMA
 from zhrel.folder import VOCABULARY, read_config
 from zhrel.joint.inputs import CHARACTER, WORD, chunked
 from zhrel.joint.labels import Labels
+from zhrel.joint.network import SentenceNetwork
 from zhrel.joint.reader import LEAST_MENTION_LOGIT, disjoint_pairs
-from zhrel.joint.storage import load_network
+from zhrel.joint.storage import Tokens, load_network
 from zhrel.runtime.characters import UNKNOWN
 from zhrel.training.joint.batches import Batch
-from zhrel.training.joint.losses import NO_DOUBTS, Outputs, label_loss, run_heads, with_unknown_words
-from zhrel.training.joint.student import Student
+from zhrel.training.joint.losses import Outputs, run, run_heads, with_unknown_words
 
 _TEMPERATURE = 1.5
-_OF_THE_LABELS = 0.5
 _PAIRS_FOR_A_CHARACTER = 2
 _STATED = 0.3
+_LABELS = Labels(SCHEMA)
+_FLAGS, _POINTERS = (
+    torch.tensor([[name in relation.qualifiers for name in names] for relation in SCHEMA.relations]).float()
+    for names in (_LABELS.flags, _LABELS.pointers)
+)
+"""[relations, qualifiers]: which has which."""
 
 
-class Teaching:
-    def __init__(self, teacher: Path, student: Student, device: str) -> None:
-        tokens = json.loads((teacher / VOCABULARY).read_bytes())
+@dataclass(frozen=True)
+class Lesson:
+    batch: Batch
+    """With the teacher's mentions and pairs."""
+    wanted: Outputs
+    """In 16 bits."""
+
+
+class Teacher:
+    def __init__(self, folder: Path, students: Tokens) -> None:
+        tokens = json.loads((folder / VOCABULARY).read_bytes())
         self._ids = {
-            CHARACTER: _ids_among(student.tokens["characters"], tokens["characters"], UNKNOWN).to(device),
-            WORD: _ids_among(["", *student.tokens["words"]], ["", *tokens["words"]], 0).to(device),
+            CHARACTER: _ids_among(students["characters"], tokens["characters"], UNKNOWN),
+            WORD: _ids_among(["", *students["words"]], ["", *tokens["words"]], 0),
         }
-        self._teacher, self._student = load_network(teacher, read_config(teacher), tokens).to(device), student.network
-        labels = Labels(SCHEMA)
-        self._flags, self._pointers = (
-            torch.tensor([[name in r.qualifiers for name in names] for r in SCHEMA.relations], device=device).float()
-            for names in (labels.flags, labels.pointers)
-        )
-        """[relations, qualifiers]: which has which."""
-
-    def loss(self, make: Callable[[], Batch]) -> Tensor:
-        batch = make()
-        proposed, wanted = self._lesson(batch)
-        encoded = [x.float() for x in self._student.spans(with_unknown_words(batch).features, batch.lengths)]
-        labelled = label_loss(run_heads(self._student, batch, *encoded), batch, NO_DOUBTS)
-        taught = self._gap(run_heads(self._student, proposed, *encoded), wanted, proposed)
-        return (_OF_THE_LABELS * labelled + taught) / len(batch.lengths)
+        self._network = load_network(folder, read_config(folder), tokens, quick=True)
 
     @torch.no_grad()
-    def _lesson(self, batch: Batch) -> tuple[Batch, Outputs]:
+    def lesson(self, batch: Batch) -> Lesson:
         features = batch.features.clone()
         for column, ids in self._ids.items():
             features[..., column] = ids[features[..., column]]
-        states, memory, spans = (x.float() for x in self._teacher.spans(features, batch.lengths))
-        likely = spans > LEAST_MENTION_LOGIT
+        encoded = self._network.spans(features, batch.lengths)
+        likely = encoded[-1] > LEAST_MENTION_LOGIT
         likely[:, 0, 0] = True  # The omitted subject.
-        places = likely.nonzero().cpu().numpy()
+        places = likely.nonzero().numpy()
         subjects, objects = disjoint_pairs(places)
         kept = np.sort(torch.randperm(len(subjects))[: _PAIRS_FOR_A_CHARACTER * batch.words.numel()].numpy())
         layout, slots = chunked(places[subjects[kept], 0])
         arrays = {"places": places, "subjects": subjects[kept][layout], "objects": objects[kept][layout]}
-        tensors = {name: torch.from_numpy(x).to(spans.device) for name, x in (arrays | {"slots": slots}).items()}
-        proposed = replace(batch, **tensors, pointing=batch.pointing[:0], targets=batch.targets[:0])
-        pointing = self._odds(run_heads(self._teacher, proposed, states, memory, spans), self._pointers) > _STATED
+        tensors = {name: torch.from_numpy(x) for name, x in (arrays | {"slots": slots}).items()}
+        unread = {name: getattr(batch, name)[:0].clone() for name in ("pointing", "targets", "known")}
+        proposed = replace(batch, **tensors, **unread)
+        pointing = _odds(run_heads(self._network, proposed, *encoded), _POINTERS) > _STATED
         proposed = replace(proposed, pointing=pointing.any(1).nonzero()[:, 0])
-        return proposed, run_heads(self._teacher, proposed, states, memory, spans)
+        return Lesson(proposed, _moved(run_heads(self._network, proposed, *encoded), "cpu", torch.half))
 
-    def _odds(self, wanted: Outputs, qualifiers: Tensor) -> Tensor:
-        """[pairs, qualifiers]: that a pair has a relation which takes the qualifier."""
-        return (wanted.pairs[:, : len(qualifiers)].sigmoid() @ qualifiers).clamp(max=1)
 
-    def _gap(self, given: Outputs, wanted: Outputs, batch: Batch) -> Tensor:
-        """The terms and their weights are those of `label_loss`."""
-        sure, flags = wanted.spans[batch.places.unbind(1)].sigmoid(), self._odds(wanted, self._flags)
-        outputs = torch.cat([torch.ones_like(wanted.pairs[:, : len(self._flags)]), flags], 1)
-        total = _binary(given.spans, wanted.spans, None) + 2 * _binary(given.pairs, wanted.pairs, outputs)
-        total += 0.5 * _binary(given.kinds[:, -1], wanted.kinds[:, -1], sure)
-        total += 0.5 * _among(given.kinds[:, :-1], wanted.kinds[:, :-1], sure)
-        if given.pointers is not None and wanted.pointers is not None:
-            pointers = self._odds(wanted, self._pointers)[batch.pointing].repeat_interleave(2, 1)
-            total += 0.5 * _among(given.pointers, wanted.pointers, pointers)
-        return total * _TEMPERATURE**2
+def lesson_loss(student: SentenceNetwork, lesson: Lesson, device: str) -> Tensor:
+    """The terms and their weights are those of `label_loss`."""
+    batch, wanted = lesson.batch.to(device), _moved(lesson.wanted, device, torch.float)
+    given = run(student, with_unknown_words(batch))
+    sure = wanted.spans[batch.places.unbind(1)].sigmoid()
+    outputs = torch.cat([torch.ones_like(wanted.pairs[:, : len(_FLAGS)]), _odds(wanted, _FLAGS)], 1)
+    total = _binary(given.spans, wanted.spans, None) + 2 * _binary(given.pairs, wanted.pairs, outputs)
+    total += 0.5 * _binary(given.kinds[:, -1], wanted.kinds[:, -1], sure)
+    total += 0.5 * _among(given.kinds[:, :-1], wanted.kinds[:, :-1], sure)
+    if given.pointers is not None and wanted.pointers is not None:
+        pointers = _odds(wanted, _POINTERS)[batch.pointing].repeat_interleave(2, 1)
+        total += 0.5 * _among(given.pointers, wanted.pointers, pointers)
+    return total * _TEMPERATURE**2 / len(batch.lengths)
+
+
+def _moved(outputs: Outputs, device: str, kind: torch.dtype) -> Outputs:
+    return replace(outputs, **{name: x.to(device, kind) for name, x in vars(outputs).items() if x is not None})
+
+
+@torch.autocast("cpu", enabled=False)
+def _odds(wanted: Outputs, qualifiers: Tensor) -> Tensor:
+    """[pairs, qualifiers]: that a pair has a relation which takes the qualifier."""
+    return (wanted.pairs[:, : len(qualifiers)].sigmoid() @ qualifiers.to(wanted.pairs.device)).clamp(max=1)
 
 
 def _ids_among(own: Sequence[str], theirs: Sequence[str], unknown: int) -> Tensor:

@@ -6,20 +6,21 @@ from functools import cache
 from pathlib import Path
 
 from scripts.recipes.extractor.labels import FILES, is_held_out, read_labels, read_texts
-from scripts.recipes.extractor.rows import DUIE_DEV, prose_sentences
+from scripts.recipes.extractor.rows import DUIE_DEV, prose_sentences, read_duie
 from zhrel.datasets.labelled import Labelled
 from zhrel.datasets.layouts import read_corpus
+from zhrel.text.sentences import MAX_SENTENCE
 
 _MEASURES = (*DUIE_DEV, "documents/dev.jsonl", "prose_facts/dev.jsonl")
 _SHORTEST = 8
 
 
-def _unknown(text: str) -> Labelled:
+def unknown(text: str) -> Labelled:
     return Labelled(text, relations=frozenset(), all_mentions=False)
 
 
 def _sentences(text: str) -> list[str]:
-    return [sentence.text for sentence in prose_sentences(_unknown(text))]
+    return [sentence.text for sentence in prose_sentences(unknown(text))]
 
 
 @cache
@@ -29,15 +30,19 @@ def _measured(corpora: Path, most: int | None) -> frozenset[str]:
     return frozenset(sentence for row in rows for sentence in _sentences(row.text))
 
 
-@cache
-def read_unlabelled(corpora: Path, name: str, most: int | None) -> list[Labelled]:
-    """All the texts that a file of labels draws on, less whatever a model is measured with."""
-    texts = list(read_texts(corpora / FILES[name]["texts"]).items())[:most]
-    kept = dict.fromkeys(one for id, text in texts if not is_held_out(name, id, text) for one in _sentences(text))
-    return [_unknown(one) for one in kept if len(one) >= _SHORTEST and one not in _measured(corpora, most)]
+def read_unlabelled(corpora: Path, name: str, most: int | None) -> list[str]:
+    """DuIE's training texts, or all that a file of labels draws on, less whatever a model is measured with."""
+    if name == "duie":
+        texts = [row.text for row in read_duie(corpora, most)]
+    else:
+        by_id = list(read_texts(corpora / FILES[name]["texts"]).items())[:most]
+        texts = [text for id, text in by_id if not is_held_out(name, id, text)]
+    kept = dict.fromkeys(one for text in texts for one in _sentences(text))
+    return [one for one in kept if len(one) >= _SHORTEST and one not in _measured(corpora, most)]
 
 
-def spliced(first: Labelled, second: Labelled, chance: random.Random) -> Labelled:
+def spliced(first: str, second: str, chance: random.Random) -> str:
     """The opening clauses of one sentence, and the closing ones of another."""
-    opening, closing = (re.split("[,;]", row.text) for row in (first, second))
-    return _unknown(",".join(opening[: chance.randint(1, len(opening))] + closing[chance.randrange(len(closing)) :]))
+    opening, closing = (re.split("[,;]", text) for text in (first, second))
+    clauses = opening[: chance.randint(1, len(opening))] + closing[chance.randrange(len(closing)) :]
+    return ",".join(clauses)[:MAX_SENTENCE]
