@@ -77,13 +77,15 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 
 def _from_format_1(config: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """It let the files tell the kind, and did not record the analyser or the encoder's name."""
+    """It let the files tell the kind, and did not record the analyser, the encoder's name or later settings."""
     if config.pop("per") == "sentence":
         for relation in config["schema"]["relations"]:
             relation["alias"] = relation["name"] == "简称"
         config |= {"kind": Kind.JOINT, "exported": (folder / "spans.onnx").is_file()}
     else:
         config["kind"] = Kind.PAIRWISE if (folder / MENTIONS / CONFIG).is_file() else Kind.CLASSIFIER
+        if config["model"] == "multihead":
+            config["settings"] |= {"markers": False, "entities": False}
     return config
 
 

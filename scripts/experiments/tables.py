@@ -25,7 +25,8 @@ _COST = ("dev", "seeds", "epoch kept", "training", "size")
 
 
 def _cost(row: Row) -> list[object]:
-    run, dev = row.best, statistics.mean(run["dev"] for run in row.runs)
+    run = row.best
+    dev = "" if run["dev"] is None else statistics.mean(one["dev"] for one in row.runs)
     time = f"{run['seconds']} s ({run['device']})"
     return [dev, len(row.runs), f"{run['kept']} of {run['epochs']}", time, f"{run['bytes'] / 1e6:.0f} MB"]
 

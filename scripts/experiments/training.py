@@ -3,6 +3,7 @@
 import random
 import string
 import time
+import tomllib
 import traceback
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from zhrel.training.pairs import Recipe, answer, fit
 
 from .data import load
 
+BASE = tomllib.loads(Path(__file__).with_name("base.toml").read_text("utf-8"))
 FOLDS = 5
 LETTERS = string.ascii_letters
 """A record gives each answer as one of these, by the label's place in the task."""
@@ -37,7 +39,8 @@ class Job:
     seed: int = 0
     directed: bool = True
     split: str = "published"
-    """`published`; `dev`, which answers the dev set in place of the test set; or `fold N` of all the training rows."""
+    """`published`; `dev`, which answers the dev set in place of the test set; `all`, which trains on the dev set too;
+    or `fold N` of all the training rows."""
     dimensions: int | None = None
     """Narrows the word vectors to their first principal components."""
 
@@ -46,6 +49,8 @@ def split(job: Job) -> tuple[Task, list[Example], list[Example], list[Example]]:
     """The task, with the rows to train on, to choose the epoch on, and to answer."""
     data = load(job.corpus)
     task, parts = data.task, [data.train, data.dev, data.dev if job.split == "dev" else data.test]
+    if job.split == "all":
+        parts = [data.train + data.dev, [], data.test]
     if job.split.startswith("fold"):
         # Whole sentences, as one sentence's rows give each other away.
         sentences: dict[str, list[Example]] = {}
@@ -76,7 +81,7 @@ def run_job(job: Job, device: str, encoders: Path | None, bfloat16: bool) -> dic
     vectors = None if encoder else load(job.corpus).vectors
     if vectors and job.dimensions:
         vectors = _narrowed(vectors, job.dimensions)
-    settings = model.defaults.changed(job.settings)
+    settings = model.defaults.changed(BASE[job.model] | job.settings)
     if hasattr(settings, "bfloat16"):
         settings = settings.changed({"bfloat16": bfloat16})
     started = time.process_time()

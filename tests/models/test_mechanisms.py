@@ -61,7 +61,7 @@ def with_indicators(network, features, inputs):
 
 @pytest.mark.parametrize("heads", [1, 4])
 def test_multihead_pools_each_projection_with_its_own_query(heads):
-    network, batch = toy.untrained("multihead", PAIRS, heads=heads)
+    network, batch = toy.untrained("multihead", PAIRS, heads=heads, markers=False, entities=False)
     for row, (_, inputs, logits) in enumerate(each(network, batch)):
         states, pooled = sum(both_ways(network.lstm, inputs)), []
         for head, projection in enumerate(network.projections.weight.chunk(heads)):
@@ -137,7 +137,7 @@ def test_brcnn_flips_the_backward_labels_in_training_and_in_prediction():
         units = [rcnn.convolution(torch.cat([words[i], arcs[i], words[i + 1]])).tanh() for i in range(len(arcs))]
         return torch.stack(units).max(0).values
 
-    network, batch = toy.untrained("brcnn", PAIRS)
+    network, batch = toy.untrained("brcnn", PAIRS, negative_weight=1.0)
     labels, gold, loss = toy.TASK.labels, ["Hire(e1,e2)", "Sue(e2,e1)", "Other"], 0
     for (features, inputs, logits), label in zip(each(network, batch), gold, strict=True):
         path = shortest_path(features)
@@ -166,7 +166,9 @@ def test_brcnn_reads_only_the_path_and_keeps_labels_with_no_direction():
 @pytest.mark.parametrize("residual", [False, True])
 @pytest.mark.parametrize("combination", ["average", "concatenation", "difference"])
 def test_mla_cnn_attends_to_entities_then_to_all_relations_and_ranks_by_distance(combination, residual):
-    network, batch = toy.untrained("mla-cnn", PAIRS, combination=combination, residual=residual, margin=0.8)
+    network, batch = toy.untrained(
+        "mla-cnn", PAIRS, combination=combination, residual=residual, margin=0.8, negative_weight=1.0
+    )
     relations, losses = network.relations, []
     for row, (features, inputs, logits) in enumerate(each(network, batch)):
         words = inputs[:, : network.embedding.word_size]

@@ -13,13 +13,16 @@ from zhrel.models.task import Task
 
 @dataclass(frozen=True, kw_only=True)
 class AggcnSettings(NetworkSettings):
-    features: tuple[str, ...] = ("pos",)
-    lstm_size: int = 300
-    hidden_size: int = 360
+    features: tuple[str, ...] = ("pf1", "pf2", "pos", "on_path")
+    lstm_size: int = 150
+    hidden_size: int = 120
     blocks: int = 2
     heads: int = 3
     sublayers: tuple[int, ...] = (2, 4)
-    learning_rate: float = 1e-3
+    batch_size: int = 40
+    learning_rate: float = 2.5e-3
+    label_smoothing: float = 0.1
+    negative_weight: float = 0.7
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -12,7 +12,9 @@ from zhrel.models.task import Task
 
 @dataclass(frozen=True, kw_only=True)
 class AttBlstmSettings(NetworkSettings):
-    hidden_size: int = 300
+    hidden_size: int = 200
+    learning_rate: float = 3e-3
+    negative_weight: float = 0.7
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -13,7 +13,8 @@ from zhrel.models.task import Task
 @dataclass(frozen=True, kw_only=True)
 class BirnnSettings(NetworkSettings):
     hidden_size: int = 400
-    learning_rate: float = 1e-3
+    learning_rate: float = 1.5e-3
+    negative_weight: float = 0.7
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -13,10 +13,14 @@ from zhrel.models.task import Task, flipped, undirected
 
 @dataclass(frozen=True, kw_only=True)
 class BrcnnSettings(NetworkSettings):
+    features: tuple[str, ...] = ("pos",)
     hidden_size: int = 200
     arc_size: int = 50
     filters: int = 200
     forward_share: float = 0.65
+    dropout: float = 0.4
+    learning_rate: float = 3e-3
+    negative_weight: float = 0.7
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -13,12 +13,18 @@ from zhrel.models.task import Task
 
 @dataclass(frozen=True, kw_only=True)
 class CnnSettings(NetworkSettings):
-    features: tuple[str, ...] = ("pf1", "pf2")
+    features: tuple[str, ...] = ("pf1", "pf2", "on_path", "dp_name")
+    feature_size: int = 64
     window: int = 3
-    filters: int = 500
+    filters: int = 800
     hidden_size: int = 200
     lexical: bool = True
+    embedding_dropout: float = 0.25
+    dropout: float = 0.4
     learning_rate: float = 1e-3
+    label_smoothing: float = 0.1
+    negative_weight: float = 0.7
+    adversarial: float = 0.7
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -18,12 +18,16 @@ COMBINATIONS = ("average", "concatenation", "difference")
 @dataclass(frozen=True, kw_only=True)
 class MlaCnnSettings(NetworkSettings):
     features: tuple[str, ...] = ("pf1", "pf2")
+    feature_size: int = 50
     window: int = 3
     filters: int = 500
     combination: str = "average"
     residual: bool = True
-    margin: float = 1.0
-    learning_rate: float = 1e-3
+    margin: float = 0.2
+    embedding_dropout: float = 0.2
+    dropout: float = 0.1
+    learning_rate: float = 2e-3
+    negative_weight: float = 0.7
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -13,11 +13,15 @@ from zhrel.models.task import Task
 
 @dataclass(frozen=True, kw_only=True)
 class MultiheadSettings(NetworkSettings):
-    features: tuple[str, ...] = ("pf1", "pf2", "dp_name", "dp_par", "dep")
+    features: tuple[str, ...] = ("pf1", "pf2", "dp_name", "dp_par", "dep", "on_path")
     hidden_size: int = 300
     heads: int = 4
-    markers: bool = False
-    entities: bool = False
+    markers: bool = True
+    entities: bool = True
+    embedding_dropout: float = 0.4
+    label_smoothing: float = 0.1
+    negative_weight: float = 0.7
+    adversarial: float = 0.7
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -29,6 +29,7 @@ from zhrel.training.pairs import Recipe, answer, fit
 
 _CROSS_VALIDATED = 40_000
 """With fewer characters, an extractor has no text to spare for a dev set."""
+_FINE_TUNING = {"epochs": 5, "batch_size": 32, "learning_rate": 5e-4, "averaging": 0.5, "adversarial": 0.0}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -146,7 +147,7 @@ def _recipe(options: Options) -> Recipe:
     if options.epochs and not neural:
         say(f"{options.model} fits in one pass, so --epochs changes nothing in it")
     torch_device(options.device)
-    fine_tuning = {"epochs": 5, "batch_size": 32, "learning_rate": 5e-4, "averaging": 0.5} if options.encoder else {}
+    fine_tuning = _FINE_TUNING if options.encoder else {}
     epochs = {"epochs": options.epochs} if options.epochs and neural else {}
     settings = model.defaults.changed({**fine_tuning, **options.settings, **epochs})
     return Recipe(model, settings, encoder=options.encoder, device=options.device)
