@@ -24,7 +24,7 @@ LABELS = Path("corpora/labels")
 _BATCH = 9000
 _SECOND = "-second"
 _SECOND_EVERY = 6
-_WRITTEN = "written_wording"
+_WRITTEN = ("written_wording", "written_articles")
 _NUMBERED = re.compile(r"^\[\d+\] *(.*\S)", re.MULTILINE)
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
 
@@ -113,9 +113,11 @@ def put(batch: str) -> None:
 
 
 @app.command()
-def write(number: int) -> None:
+def write(number: int, source: str = _WRITTEN[0]) -> None:
     """As `put`, for texts written for zhrel: their numbered sentences stand above their shorthand."""
-    given, batch, items = sys.stdin.read(), f"{number:03}-{_WRITTEN}", []
+    if source not in _WRITTEN:
+        raise typer.BadParameter(f"--source is {' or '.join(_WRITTEN)}")
+    given, batch, items = sys.stdin.read(), f"{number:03}-{source}", []
     for index, block in enumerate(re.split(r"^#.*", given, flags=re.MULTILINE)[1:]):
         text, sentences = "", []
         for sentence in _NUMBERED.findall(block):
@@ -150,7 +152,7 @@ def _records(shorthand: Path) -> Iterator[dict[str, Any]]:
 @app.command()
 def collect(out: Path = LABELS) -> None:
     """Adds the batches that are done to the file of each source."""
-    names = {source: f"???-{source}.txt" for source in (*SOURCES, _WRITTEN)}
+    names = {source: f"???-{source}.txt" for source in (*SOURCES, *_WRITTEN)}
     names |= {f"second/{source}": f"???-???-{source}{_SECOND}.txt" for source in SOURCES if source.startswith("raw")}
     for source, pattern in names.items():
         file = out / f"{source}.jsonl"
