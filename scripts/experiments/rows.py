@@ -36,6 +36,7 @@ class Row:
 
     @property
     def best(self) -> Record:
+        """On dev, or the first where there is no dev set."""
         return max(self.runs, key=lambda run: run["dev"] or 0)
 
     def spread(self, figure: int = 0) -> tuple[float, float]:
