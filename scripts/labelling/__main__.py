@@ -124,7 +124,9 @@ def write(number: int, source: str = _WRITTEN[0]) -> None:
             text += "\n" if text and text[-1] not in "。！？”" else ""
             sentences.append((len(text), len(text := text + sentence)))
         items.append({"id": f"{number}-{index}", "text": text, "sentences": sentences})
-    (WORK / f"{batch}.taken").touch(exist_ok=False)
+    if (taken := WORK / f"{batch}.taken").exists():
+        raise typer.BadParameter(f"{batch} is saved already. Give another number.")
+    taken.touch()
     (WORK / f"{batch}.json").write_text(json.dumps(items, ensure_ascii=False), "utf-8")
     _put(batch, _NUMBERED.sub("", given))
 
