@@ -29,7 +29,7 @@ def read_sets(corpora: Path) -> dict[str, list[Labelled]]:
     for line, row in zip((corpora / "documents/dev.jsonl").read_bytes().splitlines(), rows("documents"), strict=True):
         sets.setdefault(f"documents: {json.loads(line)['genre']}", []).append(row)
     sets |= {name: rows(name) for name in ("duie1", "duie2")}
-    complete = (name for name, source in FILES.items() if not source.get("early"))
+    complete = (name for name, source in FILES.items() if source["held_out"] and not source.get("early"))
     return sets | {f"held out: {name}": read_labels(corpora, name)[1] for name in complete}
 
 
