@@ -49,7 +49,8 @@ def _chosen(run: Run, plan: Mapping[str, Any], first_rows: Mapping[str, int]) ->
         own = _first(list(dict.fromkeys([*_first(texts, round(_AT_RANDOM * kept)), *ranked])), kept)
         logging.info("%s: %d of %d sentences for the teacher", name, len(own), len(texts))
         chosen += own
-    chosen += [spliced(*chance.choices(chosen, k=2), chance) for _ in range(plan.get("spliced", 0))]
+    pairs = (chance.choices(chosen, k=2) for _ in range(plan.get("spliced", 0)))
+    chosen += [spliced(first, second, chance) for first, second in pairs]
     return chance.sample(chosen, len(chosen))
 
 
